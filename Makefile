@@ -1,0 +1,30 @@
+PYTHON ?= python3
+BIN := .venv/bin
+# Further arguments, as in: make quickstart ARGS="--db shop.sqlite"
+ARGS ?=
+
+.PHONY: setup quickstart test lint bench
+
+setup: .venv/installed
+
+.venv/installed: pyproject.toml constraints.txt envs/examples/pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed. Name one with PYTHON=...")'
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[train,dev]" --editable envs/examples
+	touch $@
+
+quickstart: setup
+	$(BIN)/gym-agents quickstart $(ARGS)
+
+test: setup
+	$(BIN)/pytest $(ARGS)
+
+lint: setup
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: setup
+	$(BIN)/python benchmarks/update_speed.py
+	$(BIN)/python benchmarks/sampling_speed.py

@@ -1,0 +1,89 @@
+"""A gym for training and benchmarking LLM agents with reinforcement learning."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from gym_agents.core import registry
+from gym_agents.core.actions import ToolCall, extract_action, parse_tool_call
+from gym_agents.core.env import Outcome, TextEnv
+from gym_agents.core.episode import Ending, Episode, Seat, Task, Tokens, Turn
+from gym_agents.core.errors import (
+    ContextOverflow,
+    GymAgentsError,
+    InfrastructureError,
+    InputError,
+    InvalidAction,
+    ReplayError,
+)
+from gym_agents.core.registry import list_envs, make, register
+from gym_agents.core.space import AnyText
+from gym_agents.core.version import VERSION
+from gym_agents.envs import BUILT_IN
+
+if TYPE_CHECKING:
+    from gym_agents.benchmarks.checks.suite import check
+    from gym_agents.benchmarks.evaluation import evaluate
+    from gym_agents.core.game import GameOutcome, TextGame
+    from gym_agents.rollout.run_folder import read_episodes
+    from gym_agents.synthesis.jobs import synth_from_db, synth_worlds
+    from gym_agents.trainers.quickstart import quickstart
+    from gym_agents.trainers.training import train
+
+__version__ = VERSION
+
+__all__ = [
+    "AnyText",
+    "ContextOverflow",
+    "Ending",
+    "Episode",
+    "GameOutcome",
+    "GymAgentsError",
+    "InfrastructureError",
+    "InputError",
+    "InvalidAction",
+    "Outcome",
+    "ReplayError",
+    "Seat",
+    "Task",
+    "TextEnv",
+    "TextGame",
+    "Tokens",
+    "ToolCall",
+    "Turn",
+    "check",
+    "evaluate",
+    "extract_action",
+    "list_envs",
+    "make",
+    "parse_tool_call",
+    "quickstart",
+    "read_episodes",
+    "register",
+    "synth_from_db",
+    "synth_worlds",
+    "train",
+]
+
+# These are imported on first use, which keeps `import gym_agents` quick.
+_LAZY = {
+    "GameOutcome": "core.game",
+    "TextGame": "core.game",
+    "check": "benchmarks.checks.suite",
+    "evaluate": "benchmarks.evaluation",
+    "quickstart": "trainers.quickstart",
+    "read_episodes": "rollout.run_folder",
+    "synth_from_db": "synthesis.jobs",
+    "synth_worlds": "synthesis.jobs",
+    "train": "trainers.training",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(f"{__name__}.{_LAZY[name]}"), name)
+
+
+for _id, _target in BUILT_IN.items():
+    register(_id, _target)
+registry.register_plugins()

@@ -1,0 +1,54 @@
+"""What the rollout loop gives an agent, and what it expects back."""
+
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+from gym_agents.core.episode import Tokens, Turn
+
+
+@dataclass(frozen=True, slots=True)
+class View:
+    """All that one seat knows when it has to reply."""
+
+    seat: str
+    instructions: str
+    tools: Sequence[Mapping[str, Any]]
+    history: Sequence[Turn]
+    """This seat's earlier turns."""
+    observation: str
+    info: Mapping[str, Any]
+    seed: int
+    """The only source of chance that an agent should use. It differs for each attempt, seat and turn."""
+    oracle: Callable[[], Awaitable[str]]
+    noop: Callable[[], Awaitable[str]]
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    """An agent's raw reply, with what the model reported about it."""
+
+    text: str
+    context: int = 0
+    tokens: Tokens | None = None
+    extras: Mapping[str, Any] = field(default_factory=dict)
+    asides: Sequence["Aside"] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Aside:
+    """A call made before the reply, to rewrite a memory or to reflect. It is recorded as a turn with no action."""
+
+    prompt: str
+    reply: Reply
+
+
+class Agent(Protocol):
+    """Keeps nothing between calls, since the view holds the history. So one agent serves any number of
+    episodes, seats and forks at once."""
+
+    async def act(self, view: View) -> Reply:
+        """Reply to the view's observation."""
+
+    async def close(self) -> None:
+        """Release what belongs to the running event loop. The agent may be used again afterwards."""

@@ -1,0 +1,1 @@
+"""Checks environments, benchmarks agents, and reports on both."""

@@ -1,0 +1,1 @@
+"""`check`: proves that an environment keeps its promises."""

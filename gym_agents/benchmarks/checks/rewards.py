@@ -1,0 +1,99 @@
+"""Checks that the reward is earned by doing the task, and in no other way."""
+
+import math
+from statistics import fmean
+
+from gym_agents.benchmarks.checks.subject import (
+    Failure,
+    NotPromised,
+    Play,
+    Policy,
+    Subject,
+    noop_policy,
+    oracle_policy,
+    random_policy,
+)
+from gym_agents.core.base import EnvBase
+from gym_agents.core.match import Match
+
+_RANDOM_EPISODES = 200
+
+
+def check_oracle(subject: Subject) -> str:
+    """In a game it is `check_noop` and `check_random` that measure the oracle; here it must play by the rules."""
+    count = 0
+    for split in subject.splits:
+        with subject.open(split) as match:
+            if not match.has_oracle:
+                raise NotPromised
+            for seed in subject.seeds(match):
+                _play_oracle(Play.begin(match, seed), f"{split} seed {seed}")
+                count += 1
+    return f"{'made only valid moves in' if match.is_game else 'solved'} {count} tasks"
+
+
+def _play_oracle(play: Play, place: str) -> None:
+    match, task_reward = play.match, 0.0
+    while not play.ended:
+        play.step(oracle_policy)
+        task_reward += play.earned.get(match.seats[0], {}).get("task", 0.0)
+        for seat, reply in play.replies.items():
+            if not match.infos[seat].get("valid", True):
+                raise Failure(f"{place}: its action {reply[:100]!r} was refused as invalid")
+    if match.is_game:
+        return
+    if not match.succeeded(match.seats[0]):
+        raise Failure(f"{place}: it had not solved the task when the episode ended, after {play.steps} steps")
+    if not math.isclose(task_reward, 1.0):
+        raise Failure(f"{place}: solving the task paid {task_reward}, not 1")
+
+
+def check_noop(subject: Subject) -> str:
+    count = 0
+    for split in subject.splits:
+        with subject.open(split) as match:
+            if match.is_game:
+                return _oracle_beats(subject, match, noop_policy, "doing nothing")
+            for seed in subject.seeds(match):
+                for policy in (noop_policy, lambda play, seat: ""):
+                    if Play.begin(match, seed).finish(policy).match.succeeded(match.seats[0]):
+                        raise Failure(f"{split} seed {seed} is solved by doing nothing")
+                count += 1
+    return f"solved none of {count} tasks"
+
+
+def check_random(subject: Subject) -> str:
+    with subject.open() as match:
+        if match.is_game:
+            return _oracle_beats(subject, match, random_policy, "random play")
+        seeds = subject.seeds(match)
+        episodes = max(len(seeds), _RANDOM_EPISODES if subject.tasks is None else min(10 * subject.tasks, _RANDOM_EPISODES))
+        solved = sum(
+            Play.begin(match, index % len(seeds), index).finish(random_policy).match.succeeded(match.seats[0])
+            for index in range(episodes)
+        )
+        ceiling = match.declared("random_ceiling", EnvBase.random_ceiling)
+    finding = f"solved {solved / episodes:.1%} of {episodes} episodes; the ceiling is {ceiling:.0%}"
+    if solved / episodes > ceiling:
+        raise Failure(finding)
+    return finding
+
+
+def _oracle_beats(subject: Subject, match: Match, rival: Policy, name: str) -> str:
+    """Compare, seat by seat, the oracle's mean return with a rival's, against the other seats' oracles."""
+    if not match.has_oracle:
+        raise NotPromised("a game's rewards are measured against its oracle")
+
+    def mean_return(seat: str, policy: Policy) -> float:
+        def seated(play: Play, mover: str) -> str:
+            return (policy if mover == seat else oracle_policy)(play, mover)
+
+        return fmean(Play.begin(match, seed).finish(seated).returns[seat] for seed in subject.seeds(match))
+
+    findings = []
+    for seat in match.seats:
+        best, other = mean_return(seat, oracle_policy), mean_return(seat, rival)
+        findings.append(f"{seat}: the oracle earns {best:.2f} and {name} {other:.2f}")
+        if best <= other:
+            raise Failure(findings[-1])
+    return "; ".join(findings)

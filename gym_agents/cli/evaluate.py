@@ -1,0 +1,45 @@
+"""`gym-agents eval`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from gym_agents.cli.shared import env_options, json_flag, out_folder, print_json, print_table, stdout_kept_clean
+
+
+@click.command("eval")
+@click.argument("env")
+@click.option("--agent", required=True, help="oracle, random, noop, hf:MODEL_OR_CHECKPOINT or openai:MODEL.")
+@out_folder
+@env_options
+@click.option("--base-url", metavar="URL", help="The server of an openai: agent.  [default: $OPENAI_BASE_URL]")
+@click.option("--tasks", type=int, help="How many tasks.  [default: all of a finite set, or 100]")
+@click.option("--attempts", type=int, default=1, show_default=True, help="Episodes a task.")
+@click.option("--concurrency", type=int, default=64, show_default=True, help="Episodes at once.")
+@click.option("--temperature", type=float, help="[default: for hf:, 0 with one attempt and otherwise 1]")
+@click.option("--max-tokens", type=int, help="The longest reply.  [default: for hf:, 512]")
+@click.option("--seed", type=int, default=0, show_default=True, help="Seeds the agent, not the tasks.")
+@json_flag
+def command(env: str, agent: str, out: str, as_json: bool, **settings: Any) -> int:
+    """Benchmark an agent on the test split of ENV."""
+    from gym_agents.benchmarks.evaluation import evaluate
+    from gym_agents.benchmarks.metrics import describe_success
+
+    with stdout_kept_clean():
+        summary = evaluate(env, agent, out, progress=True, **settings)
+    if as_json:
+        print_json(summary)
+    else:
+        print_table(
+            [
+                ("Success (95% interval)", describe_success(summary)),
+                ("Mean reward", "none" if summary.mean_reward is None else f"{summary.mean_reward:.3f}"),
+                ("Episodes", f"{summary.episodes} on {summary.tasks} tasks"),
+                ("Report", Path(out) / "report.html"),
+            ]
+        )
+    if summary.errors:
+        advice = "They are not scored, and the same command tries them again."
+        click.echo(f"{summary.errors} episodes were lost to errors. {advice} First: {summary.first_error}", err=True)
+    return 1 if summary.errors else 0

@@ -1,0 +1,160 @@
+"""The record of one episode. Benchmarks, trainers and reports all read this one type."""
+
+import enum
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, is_dataclass
+from typing import Any
+
+SOLO_SEAT = "agent_0"
+"""The one seat of a Gymnasium environment."""
+
+
+class Ending(enum.StrEnum):
+    """Why an episode ended."""
+
+    TERMINATED = "terminated"
+    TRUNCATED = "truncated"
+    OVERFLOW = "overflow"
+    """The agent filled its context. That is the agent's failure, and is scored."""
+    ERROR = "error"
+    """The machinery failed. The episode has no score."""
+
+
+@dataclass(frozen=True, slots=True)
+class Task:
+    """All that is needed to set the same task again."""
+
+    env: str
+    options: Mapping[str, Any] = field(default_factory=dict)
+    split: str = "train"
+    seed: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Tokens:
+    """A turn as a trainable model saw it. A context is its turns' `added` and `sampled` ids, in order."""
+
+    added: tuple[int, ...]
+    """The ids put in the context before this reply: the prompt, or separators and an observation."""
+    sampled: tuple[int, ...]
+    logprobs: tuple[float, ...] = ()
+    """One for each sampled id, after temperature. Empty in a demonstration."""
+    version: int = 0
+    """How many training steps the policy had taken."""
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    """One reply of one seat."""
+
+    seat: str
+    step: int
+    """The environment's step. Simultaneous moves share it."""
+    observation: str
+    reply: str
+    action: str | None
+    """What the environment took from the reply; `None` for a memory or reflection call."""
+    context: int = 0
+    """Which of the seat's contexts the reply was made in."""
+    rewards: Mapping[str, float] = field(default_factory=dict)
+    """The parts that the seat earned from this action until its next."""
+    state_key: str = ""
+    """The key of the state that the seat acted in."""
+    valid: bool = True
+    tokens: Tokens | None = None
+    extras: Mapping[str, Any] = field(default_factory=dict)
+    """What else the model reported, such as token counts and the id of a native tool call."""
+
+    @property
+    def reward(self) -> float:
+        return sum(self.rewards.values())
+
+
+@dataclass(frozen=True, slots=True)
+class Seat:
+    """What a seat was told at the start, and how it finished."""
+
+    instructions: str = ""
+    tools: tuple[Mapping[str, Any], ...] = ()
+    final_observation: str = ""
+    rewards: Mapping[str, float] = field(default_factory=dict)
+    """Totals by part. They count even if the seat never moved."""
+    success: bool = False
+
+    @property
+    def reward(self) -> float:
+        return sum(self.rewards.values())
+
+
+@dataclass(frozen=True, slots=True)
+class Episode:
+    """One attempt at one task."""
+
+    task: Task
+    group: str
+    """Shared by the attempts at one task that are compared with each other."""
+    attempt: int
+    ending: Ending
+    turns: tuple[Turn, ...] = ()
+    seats: Mapping[str, Seat] = field(default_factory=dict)
+    task_id: str = ""
+    task_type: str = "default"
+    difficulty: int | str = 1
+    parent: str | None = None
+    """The id of the episode that this one was forked from."""
+    branch_turn: int | None = None
+    """How many leading turns are the parent's."""
+    error: str | None = None
+
+    @property
+    def id(self) -> str:
+        return f"{self.group}#{self.attempt}"
+
+    @property
+    def scored(self) -> bool:
+        return self.ending is not Ending.ERROR
+
+    @property
+    def success(self) -> bool:
+        """Whether every seat succeeded. `seats` has each one's own result."""
+        return self.scored and all(seat.success for seat in self.seats.values())
+
+    @property
+    def reward(self) -> float:
+        """The return, averaged over seats. An episode lost to an error has none."""
+        if not self.scored:
+            raise ValueError(f"Episode {self.id} has no score: {self.error}")
+        return sum(seat.reward for seat in self.seats.values()) / len(self.seats)
+
+    def to_json(self) -> dict[str, Any]:
+        """Give the form that `episodes.jsonl` stores, with `id`, `success` and `reward` spelt out."""
+        result = {"success": self.success, "reward": self.reward} if self.scored else {}
+        return {"id": self.id, "success": None, "reward": None} | result | _shallow(self) | {
+            "turns": [_shallow(turn) for turn in self.turns],
+            "seats": {name: _shallow(seat) for name, seat in self.seats.items()},
+        }
+
+    @classmethod
+    def from_json(cls, data: Mapping[str, Any]) -> "Episode":
+        """Read what `to_json` gave."""
+        values = {name: value for name, value in data.items() if name not in ("id", "success", "reward")}
+        values["task"] = Task(**data["task"])
+        values["ending"] = Ending(data["ending"])
+        values["turns"] = tuple(_turn_from_json(turn) for turn in data["turns"])
+        values["seats"] = {name: Seat(**_with_tuples(seat)) for name, seat in data["seats"].items()}
+        return cls(**values)
+
+
+def _shallow(record: Any) -> dict[str, Any]:
+    """Like `dataclasses.asdict`, without its deep copy of every token id."""
+    values = {each.name: getattr(record, each.name) for each in fields(record)}
+    return {name: _shallow(value) if is_dataclass(value) else value for name, value in values.items()}
+
+
+def _with_tuples(data: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: tuple(value) if isinstance(value, list) else value for name, value in data.items()}
+
+
+def _turn_from_json(data: Mapping[str, Any]) -> Turn:
+    tokens = Tokens(**_with_tuples(data["tokens"])) if data.get("tokens") else None
+    return Turn(**{**data, "tokens": tokens})

@@ -1,0 +1,68 @@
+"""Errors, sorted by whose fault they are."""
+
+import difflib
+import importlib.util
+import traceback
+from collections.abc import Iterable
+from pathlib import Path
+
+
+class GymAgentsError(Exception):
+    """The base of every error that this package raises on purpose."""
+
+
+class InputError(GymAgentsError, ValueError):
+    """The user gave something wrong. The command line prints the message and exits with 2."""
+
+
+class InfrastructureError(GymAgentsError):
+    """A server, browser or sandbox failed. The episode is recorded as an error and never scored."""
+
+
+class ReplayError(GymAgentsError):
+    """The same seed and replies led somewhere else, so the environment is not repeatable."""
+
+
+class ContextOverflow(GymAgentsError):
+    """The conversation no longer fits in the model's context."""
+
+
+class InvalidAction(GymAgentsError):
+    """Raised by an environment's rules. The agent loses the turn and is shown the message."""
+
+
+def describe_error(error: Exception) -> str:
+    """Name the cause of a caught error, and for a bug also the line that raised it."""
+    if isinstance(error, GymAgentsError):
+        return str(error) or type(error).__name__
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    return f"{type(error).__name__}: {error} ({Path(frame.filename).name}, line {frame.lineno})"
+
+
+def unknown_name(kind: str, name: object, known: Iterable[str]) -> str:
+    """Word the message for a name that does not exist, with the nearest one that does."""
+    names = sorted(known)
+    shown = str(name)[:80]
+    by_lower_case = {each.lower(): each for each in names}
+    nearest = difflib.get_close_matches(shown.lower(), by_lower_case, n=1)
+    if nearest:
+        return f"Unknown {kind} {shown!r}. Did you mean {by_lower_case[nearest[0]]!r}?"
+    if not names:
+        return f"Unknown {kind} {shown!r}. There are none."
+    more = ", ..." if len(names) > 20 else "."
+    return f"Unknown {kind} {shown!r}. Choose from: {', '.join(names[:20])}{more}"
+
+
+def require_extra(extra: str, *modules: str) -> None:
+    """Stop with the install command unless the modules of an optional extra are present."""
+    missing = [module for module in modules if importlib.util.find_spec(module) is None]
+    if missing:
+        raise InputError(
+            f'This needs {", ".join(missing)}. In the gym-agents checkout, run: pip install ".[{extra}]"'
+        )
+
+
+def require_count(name: str, value: object, minimum: int = 1) -> None:
+    """Refuse anything but a whole number of at least `minimum`."""
+    if not isinstance(value, int) or isinstance(value, bool) or value < minimum:
+        raise InputError(f"{name} must be a whole number of at least {minimum}, not {value!r}.")

@@ -1,0 +1,78 @@
+"""Reading and writing stored files so that a crash loses nothing."""
+
+import json
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+from gym_agents.core.errors import InputError
+
+
+@contextmanager
+def atomic_file(path: Path) -> Iterator[IO[bytes]]:
+    """Write a file that appears whole or not at all."""
+    partial = path.with_name(f".{path.name}.partial")
+    try:
+        with partial.open("wb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    with atomic_file(path) as file:
+        file.write(text.encode("utf-8", "backslashreplace"))
+
+
+def write_json(path: Path, value: object) -> None:
+    write_text(path, json.dumps(value, indent=2, ensure_ascii=False, default=str) + "\n")
+
+
+def json_line(value: object) -> bytes:
+    """Encode one line of a JSONL file. It is ASCII, so any `str` survives, a lone surrogate too."""
+    return json.dumps(value, default=str).encode("ascii") + b"\n"
+
+
+def read_text(path: Path) -> str:
+    """Read UTF-8 with or without a byte-order mark, or UTF-16 with one."""
+    try:
+        raw = path.read_bytes()
+        return raw.decode("utf-16" if raw[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
+    except FileNotFoundError:
+        raise InputError(f"There is no file {path}.") from None
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}.") from None
+    except UnicodeDecodeError as error:
+        line = raw[: error.start].count(b"\n") + 1
+        raise InputError(f"{path}, line {line}: this is not UTF-8 text. Save the file as UTF-8.") from None
+
+
+def read_versioned(path: Path, newest: int) -> dict[str, Any]:
+    """Read a JSON object that carries a `format` number, refusing one newer than `newest`."""
+    try:
+        data = json.loads(read_text(path))
+    except json.JSONDecodeError as error:
+        raise InputError(f"{path}, line {error.lineno}: this is not valid JSON ({error.msg}).") from None
+    if not isinstance(data, dict) or type(data.get("format")) is not int or data["format"] < 1:
+        raise InputError(f"{path} has no format number.")
+    if data["format"] > newest:
+        raise InputError(
+            f"{path} has format {data['format']}, and this version reads up to {newest}. Upgrade gym-agents."
+        )
+    return data
+
+
+def differences(stored: Any, wanted: Any, name: str = "") -> list[str]:
+    """Name each setting that differs between two JSON values."""
+    if isinstance(stored, Mapping) and isinstance(wanted, Mapping):
+        return [
+            difference
+            for key in {**stored, **wanted}
+            for difference in differences(stored.get(key), wanted.get(key), f"{name}.{key}" if name else key)
+        ]
+    return [] if stored == wanted else [f"{name} was {json.dumps(stored)} and is now {json.dumps(wanted)}"]

@@ -1,0 +1,64 @@
+"""The folder behind `--out`: one process at a time, resumed only with the same settings."""
+
+import fcntl
+import importlib.metadata
+import json
+import os
+import platform
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from gym_agents.core.errors import InputError
+from gym_agents.core.files import differences, read_versioned, write_json
+from gym_agents.core.version import VERSION
+
+_LIBRARIES = ("gymnasium", "pettingzoo", "sqlalchemy", "torch", "transformers", "peft")
+
+
+@contextmanager
+def claim_folder(folder: Path, manifest: str, format_number: int, settings: Mapping[str, Any]) -> Iterator[None]:
+    """Hold a folder for a job. The file `manifest` records the settings that it was begun with.
+
+    The lock is the kernel's, so it goes with the process, however that ends.
+    """
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        descriptor = os.open(folder, os.O_RDONLY)
+    except OSError as error:
+        raise InputError(f"{folder} cannot be used as the output folder: {error.strerror}.") from None
+    try:
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise InputError(f"Another process is writing to {folder}.") from None
+        if not begun_with(folder, manifest, format_number, settings):
+            write_json(folder / manifest, {"format": format_number, "settings": settings, "versions": _versions()})
+        yield
+    finally:
+        os.close(descriptor)
+
+
+def begun_with(folder: Path, manifest: str, format_number: int, settings: Mapping[str, Any]) -> bool:
+    """Say whether a folder holds this same job (true) or is free for it (false); refuse otherwise."""
+    if (folder / manifest).exists():
+        stored = read_versioned(folder / manifest, format_number).get("settings")
+        changed = differences(stored, json.loads(json.dumps(settings, default=str)))
+        if changed:
+            raise InputError(
+                f"{folder} was begun with other settings: {'; '.join(changed[:5])}. "
+                "Repeat them to resume, or choose another output folder."
+            )
+        return True
+    if folder.is_dir() and any(not entry.name.startswith(".") for entry in folder.iterdir()):
+        raise InputError(f"{folder} already holds other files. Choose a new or empty output folder.")
+    return False
+
+
+def _versions() -> dict[str, str]:
+    versions = {"gym-agents": VERSION, "python": platform.python_version()}
+    for library in _LIBRARIES:
+        with suppress(importlib.metadata.PackageNotFoundError):
+            versions[library] = importlib.metadata.version(library)
+    return versions

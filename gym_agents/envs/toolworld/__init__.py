@@ -1,0 +1,1 @@
+"""Database-backed tool worlds, graded by net row changes."""

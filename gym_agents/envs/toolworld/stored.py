@@ -1,0 +1,64 @@
+"""`ToolWorld-v0`: the tasks of a world's folder, or of a folder of worlds."""
+
+import functools
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from gym_agents.core.hashing import digest_files
+from gym_agents.envs.toolworld.env import WorldEnv
+from gym_agents.worlds.folder import FILES, find_worlds, load_world, read_tasks
+from gym_agents.worlds.tasks import WorldTask
+from gym_agents.worlds.world import World
+
+_WORLDS_KEPT_OPEN = 64
+
+
+class ToolWorld(WorldEnv):
+    """Plays stored worlds. They are opened when first needed, and shared by all environments of a process."""
+
+    def __init__(self, world: str | os.PathLike[str], **options: Any) -> None:
+        super().__init__(**options)
+        folders = tuple(find_worlds(Path(world).expanduser()))
+        self._shelf = _shelf(folders, _stamps(folders))
+        self.fingerprint = self._shelf.fingerprint
+        self.use_tasks(self._shelf.splits, lambda task: [self._shelf.splits[task]])
+
+    def locate(self) -> tuple[World, WorldTask]:
+        world_index, task_index = self.task
+        world = self._shelf.open(world_index)
+        return world, world.tasks[task_index]
+
+
+class _Shelf:
+    """The index of some worlds' tasks. Worlds take turns in it, so that any first few tasks cover many."""
+
+    def __init__(self, folders: tuple[Path, ...]) -> None:
+        absolute = [folder.resolve() for folder in folders]
+        self.open: Callable[[int], World] = functools.lru_cache(_WORLDS_KEPT_OPEN)(
+            lambda index: load_world(absolute[index])
+        )
+        self.open(0)
+        splits = {
+            (world_index, task_index): task.split
+            for world_index, folder in enumerate(folders)
+            for task_index, task in enumerate(read_tasks(folder))
+        }
+        self.splits = dict(sorted(splits.items(), key=lambda item: item[0][::-1]))
+        self.fingerprint = digest_files(path for folder in folders for path in _present_files(folder))
+
+
+@functools.lru_cache(8)
+def _shelf(folders: tuple[Path, ...], stamps: tuple[tuple[int, ...], ...]) -> _Shelf:
+    """`stamps` is part of the cache's key, so that an edited world is read again."""
+    return _Shelf(folders)
+
+
+def _stamps(folders: tuple[Path, ...]) -> tuple[tuple[int, ...], ...]:
+    stats = (path.stat() for folder in folders for path in _present_files(folder))
+    return tuple((stat.st_ino, stat.st_size, stat.st_mtime_ns) for stat in stats)
+
+
+def _present_files(folder: Path) -> list[Path]:
+    return [folder / name for name in FILES if (folder / name).is_file()]

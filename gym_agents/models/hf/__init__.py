@@ -1,0 +1,1 @@
+"""Transformers models in process. Importing anything in here loads torch."""

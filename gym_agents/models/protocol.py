@@ -1,0 +1,69 @@
+"""What an agent asks of a model, and what it gets back."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, Protocol
+
+from gym_agents.core.episode import Tokens
+from gym_agents.core.errors import InputError, require_count
+
+
+@dataclass(frozen=True, slots=True)
+class Message:
+    """One message of a conversation. A tool call is an assistant's text, and its result has the role `tool`."""
+
+    role: Literal["system", "user", "assistant", "tool"]
+    content: str
+    extras: Mapping[str, Any] = field(default_factory=dict)
+    """For an assistant's message, the `Completion.extras` that came with it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Sampling:
+    """How replies are drawn. `None` leaves a setting to the model."""
+
+    temperature: float | None = None
+    max_tokens: int | None = None
+    top_p: float | None = None
+
+    def __post_init__(self) -> None:
+        if self.temperature is not None and not 0 <= self.temperature < math.inf:
+            raise InputError(f"temperature must be 0 or more, not {self.temperature}.")
+        if self.top_p is not None and not 0 < self.top_p <= 1:
+            raise InputError(f"top_p must be above 0 and at most 1, not {self.top_p}.")
+        if self.max_tokens is not None:
+            require_count("max_tokens", self.max_tokens)
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    """A conversation that awaits the assistant's next reply."""
+
+    messages: Sequence[Message]
+    tools: Sequence[Mapping[str, Any]] = ()
+    sampling: Sampling = Sampling()
+    seed: int = 0
+    context_ids: Sequence[int] = ()
+    """The exact ids of the conversation up to the end of its last assistant message, if known."""
+
+
+@dataclass(frozen=True, slots=True)
+class Completion:
+    """A model's reply."""
+
+    text: str
+    tokens: Tokens | None = None
+    new_context: bool = False
+    """True if the ids could not extend `context_ids`, so that `tokens.added` is a whole prompt."""
+    extras: Mapping[str, Any] = field(default_factory=dict)
+
+
+class Model(Protocol):
+    """Anything that continues a conversation. Many calls may be in flight at once."""
+
+    async def generate(self, request: Request) -> Completion:
+        """Reply, or raise `ContextOverflow`, `InfrastructureError` or, for a wrong key or name, `InputError`."""
+
+    async def close(self) -> None:
+        """Release what belongs to the running event loop. The model may be used again afterwards."""

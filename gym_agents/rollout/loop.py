@@ -1,0 +1,208 @@
+"""The rollout loop: any agents, in any seats, on any environment, from its start or from a fork."""
+
+import asyncio
+import copy
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Self
+
+from gym_agents.agents.protocol import Agent, Reply, View
+from gym_agents.core.actions import extract_action
+from gym_agents.core.episode import Ending, Episode, Seat, Task, Turn
+from gym_agents.core.errors import ContextOverflow, InfrastructureError, InputError, ReplayError
+from gym_agents.core.hashing import derive_seed
+from gym_agents.core.match import Match, RewardsBySeat
+from gym_agents.core.registry import make_for_split
+from gym_agents.rollout.host import Host
+
+Agents = Agent | Mapping[str, Agent]
+"""One agent for all seats, or one for each."""
+
+MAX_STEPS = 10_000
+"""Ends an episode of an outside environment that has no limit of its own."""
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    """An episode to play. With a `parent`, it replays that one's first `branch_turn` turns and goes on."""
+
+    task: Task
+    group: str
+    attempt: int = 0
+    seed: int = 0
+    """Mixed into the agents' seeds."""
+    parent: Episode | None = None
+    branch_turn: int = 0
+
+    @property
+    def id(self) -> str:
+        return f"{self.group}#{self.attempt}"
+
+
+class Rollout:
+    """An episode in play."""
+
+    def __init__(self, job: Job, match: Match, host: Host) -> None:
+        self.job, self.match, self._host = job, match, host
+        self.turns: list[Turn] = []
+        self._step = 0
+        self._overflowed = False
+        self._parent, self._branch_turn = (job.parent.id, job.branch_turn) if job.parent else (None, None)
+        self._briefings: dict[str, Seat] = {}
+        self._labels: dict[str, object] = {}
+        self._totals: dict[str, Counter[str]] = {}
+        self._last_action: dict[str, int] = {}
+
+    @classmethod
+    async def open(cls, job: Job) -> Self:
+        """Start a job on an environment of its own. Call `close` when done with it."""
+        host, task = Host(), job.task
+        match = await host.run(lambda: Match.of(make_for_split(task.env, task.options, task.split)))
+        rollout = cls(job, match, host)
+        await rollout.start()
+        return rollout
+
+    @property
+    def ended(self) -> bool:
+        return self._overflowed or self.match.ending is not None or self._step >= MAX_STEPS
+
+    async def start(self) -> None:
+        match = self.match
+        await self._host.run(lambda: match.reset(self.job.task.seed))
+        for seat in match.seats:
+            info = match.infos.get(seat, {})
+            self._briefings[seat] = Seat(info.get("instructions", ""), tuple(info.get("tools", ())))
+            self._totals[seat] = Counter()
+        info = match.infos[match.movers[0]]
+        self._labels = {name: info[name] for name in ("task_id", "task_type", "difficulty") if name in info}
+        if self.job.parent:
+            await self._replay(self.job.parent, self.job.branch_turn)
+
+    async def advance(self, agents: Agents) -> None:
+        """Play one step. Seats that move together are asked together."""
+        movers = self.match.movers
+        asking = [_agent_for(agents, seat).act(self._view(seat)) for seat in movers]
+        try:
+            replies = await asyncio.gather(*asking) if len(asking) > 1 else [await asking[0]]
+        except ContextOverflow as overflow:
+            if not self._last_action.keys() >= set(movers):
+                raise InfrastructureError(f"The first prompt does not fit the model. {overflow}") from overflow
+            self._overflowed = True
+            return
+        pairs = zip(movers, replies, strict=True)
+        await self._play([turn for seat, reply in pairs for turn in self._turns_of(seat, reply)])
+
+    async def finish(self, agents: Agents) -> Episode:
+        while not self.ended:
+            await self.advance(agents)
+        return self.episode()
+
+    async def fork(self, attempt: int) -> Self:
+        """Copy this state, as another attempt of the same group."""
+        twin = copy.copy(self)
+        twin.match = await self._host.run(self.match.fork)
+        twin.job = replace(self.job, attempt=attempt)
+        twin._parent, twin._branch_turn = self.job.id, len(self.turns)
+        twin.turns, twin._last_action = list(self.turns), dict(self._last_action)
+        twin._totals = copy.deepcopy(self._totals)
+        return twin
+
+    async def close(self) -> None:
+        await self._host.run(self.match.close)
+
+    def episode(self, error: str | None = None) -> Episode:
+        """Record the play so far. With an `error`, the record has no score."""
+        match, job = self.match, self.job
+        seats = {
+            seat: replace(
+                briefing,
+                final_observation=str(match.observations.get(seat, "")),
+                rewards=dict(self._totals[seat]),
+                success=match.succeeded(seat),
+            )
+            for seat, briefing in self._briefings.items()
+        }
+        ending = Ending.OVERFLOW if self._overflowed else match.ending if seats else None
+        return Episode(
+            job.task,
+            job.group,
+            job.attempt,
+            Ending.ERROR if error else ending or Ending.TRUNCATED,
+            tuple(self.turns),
+            seats,
+            parent=self._parent,
+            branch_turn=self._branch_turn,
+            error=error,
+            **self._labels,  # type: ignore[arg-type]
+        )
+
+    def _view(self, seat: str) -> View:
+        match, briefing = self.match, self._briefings[seat]
+        return View(
+            seat,
+            briefing.instructions,
+            briefing.tools,
+            [turn for turn in self.turns if turn.seat == seat],
+            str(match.observations[seat]),
+            match.infos[seat],
+            derive_seed(self.job.seed, self.job.id, seat, self._step),
+            oracle=lambda: self._host.run(lambda: match.oracle(seat)),
+            noop=lambda: self._host.run(lambda: match.noop(seat)),
+        )
+
+    def _turns_of(self, seat: str, reply: Reply) -> list[Turn]:
+        def turn(observation: str, made: Reply, action: str | None) -> Turn:
+            return Turn(
+                seat,
+                self._step,
+                observation,
+                made.text,
+                action,
+                made.context,
+                state_key=self.match.infos[seat].get("state_key", ""),
+                tokens=made.tokens,
+                extras=made.extras,
+            )
+
+        asides = [turn(aside.prompt, aside.reply, None) for aside in reply.asides]
+        return [*asides, turn(str(self.match.observations[seat]), reply, extract_action(reply.text))]
+
+    async def _play(self, turns: list[Turn]) -> None:
+        replies = {turn.seat: turn.reply for turn in turns if turn.action is not None}
+        earned = await self._host.run(lambda: self.match.step(replies))
+        self._step += 1
+        for turn in turns:
+            if turn.action is not None:
+                self._last_action[turn.seat] = len(self.turns)
+                turn = replace(turn, rewards={}, valid=bool(self.match.infos[turn.seat].get("valid", True)))
+            self.turns.append(turn)
+        self._credit(earned)
+
+    def _credit(self, earned: RewardsBySeat) -> None:
+        """A reward belongs to the seat's latest action, even if another seat's move released it."""
+        for seat, parts in earned.items():
+            self._totals[seat].update(parts)
+            if (index := self._last_action.get(seat)) is not None:
+                rewards = Counter(self.turns[index].rewards)
+                rewards.update(parts)
+                self.turns[index] = replace(self.turns[index], rewards=dict(rewards))
+
+    async def _replay(self, parent: Episode, count: int) -> None:
+        steps = [turn.step for turn in parent.turns]
+        if not 0 <= count <= len(steps) or (0 < count < len(steps) and steps[count - 1] == steps[count]):
+            raise InputError(f"Episode {parent.id} cannot branch at turn {count}: no step begins there.")
+        while len(self.turns) < count:
+            turns = [turn for turn in parent.turns if turn.step == self._step]
+            recorded = {turn.seat: turn.observation for turn in turns if turn.action is not None}
+            if recorded != {seat: self.match.observations[seat] for seat in self.match.movers}:
+                raise ReplayError(f"The replay of episode {parent.id} diverged at step {self._step}.")
+            await self._play(turns)
+
+
+def _agent_for(agents: Agents, seat: str) -> Agent:
+    if not isinstance(agents, Mapping):
+        return agents
+    if seat not in agents:
+        raise InputError(f"No agent was given for the seat {seat!r}.")
+    return agents[seat]

@@ -1,0 +1,1 @@
+"""Makes a world from a database of the user's own."""

@@ -1,0 +1,163 @@
+"""The tools and tasks of one table: find rows, read one, change one column of one, delete one."""
+
+import random
+from collections.abc import Callable
+from functools import partial
+
+from gym_agents.synthesis.draft import plural
+from gym_agents.synthesis.from_db.finder import Finder, is_sayable
+from gym_agents.synthesis.from_db.naming import singular, spoken
+from gym_agents.synthesis.from_db.source import Source
+from gym_agents.synthesis.proposal import FINISH, Pick, Proposal, Step, updated
+from gym_agents.worlds.changes import Change
+from gym_agents.worlds.spec import Column, Delete, Find, Parameter, Record, Rows, Table, Tool, Update, Value
+from gym_agents.worlds.tasks import Answer
+from gym_agents.worlds.values import to_shown
+
+PAGE_SIZE = 10
+_MOST_SETTERS = 3
+_SETTER_PREFERENCE = ("money", "text", "date", "integer", "real", "boolean")
+_SET_PHRASINGS = (
+    "Set the {column} of {row} to {value}.",
+    "Please change the {column} of {row} to {value}.",
+    "For {row}, the {column} should be {value}. Can you update it?",
+)
+_ASK_PHRASINGS = ("What is the {column} of {row}?", "Look up {row} and tell me its {column}.")
+_DELETE_PHRASINGS = ("Delete {row}.", "Please remove {row} from the records.")
+
+
+class TableTools:
+    """Collects `tools`, and `proposers` of the tasks that they can solve."""
+
+    def __init__(self, source: Source, table: Table, finder: Finder, noun: str, rng: random.Random) -> None:
+        self._source, self._table, self._finder, self._noun, self._rng = source, table, finder, noun, rng
+        self._rows = source.rows[table.name]
+        self._find_tool = f"find_{plural(noun)}"
+        names = {column.name for column in table.columns}
+        self._ids = {
+            column: f"{noun}_id" if column in ("id", "row_id") and f"{noun}_id" not in names else column
+            for column in table.key
+        }
+        """The key's columns, and what results and arguments call them."""
+        self._naming_fields = [field for field in (finder.search, finder.clue) if field]
+        taken = {*table.key, *(name for field in self._naming_fields for name in field.columns)}
+        taken |= {name for reference in table.references for name in reference.columns}
+        self._values = {column.name: self._sayable(column) for column in table.columns if column.name not in taken}
+        self._details = [table.column(name) for name, values in self._values.items() if len(values) > 1]
+        self.tools = [self._look_up_tool()]
+        self.proposers: list[Callable[[], Proposal | None]] = []
+
+    def changeable_columns(self) -> list[Column]:
+        unique = {name for group in self._table.unique for name in group}
+        columns = [column for column in self._details if column.name not in unique]
+        return sorted(columns, key=lambda column: _SETTER_PREFERENCE.index(column.type))[:_MOST_SETTERS]
+
+    def add_changes(self) -> None:
+        for column in self.changeable_columns():
+            name = f"set_{self._noun}_{column.name.removeprefix(f'{self._noun}_')}"
+            name = f"set_{self._noun}_{column.name}" if any(tool.name == name for tool in self.tools) else name
+            effect = Update(table=self._table.name, where=self._where(), values={column.name: column.name})
+            parameter = Parameter(name=column.name, type=column.type)
+            description = f"Change the {spoken(column.name)} of one {spoken(self._noun)}."
+            self.tools.append(self._row_tool(name, description, parameter).model_copy(update={"effects": (effect,)}))
+            self.proposers.append(partial(self._propose_change, name, column))
+
+    def add_questions(self) -> None:
+        result = Record(fields={column.name: f"found.{column.name}" for column in self._table.columns})
+        tool = self._row_tool(f"get_{self._noun}", f"Show all that is stored about one {spoken(self._noun)}.")
+        self.tools.append(tool.model_copy(update={"result": result}))
+        if self._details:
+            self.proposers.append(self._propose_question)
+
+    def add_deletion(self) -> None:
+        """Only for a table that nothing refers to, so that one row's deletion is the whole change."""
+        tables = self._source.tables.values()
+        if all(reference.table != self._table.name for table in tables for reference in table.references):
+            effect = Delete(table=self._table.name, where=self._where())
+            tool = self._row_tool(f"delete_{self._noun}", f"Delete one {spoken(self._noun)}.")
+            self.tools.append(tool.model_copy(update={"effects": (effect,)}))
+            self.proposers.append(self._propose_deletion)
+
+    def _look_up_tool(self) -> Tool:
+        search, shown = self._finder.search, self._naming_fields[-1]
+        # The describing field comes before the id: small models cannot pick the right row otherwise.
+        fields = {shown.name: shown.expression} | {name: f"row.{column}" for column, name in self._ids.items()}
+        where = f"same({search.expression}, {search.name})"
+        return Tool(
+            name=self._find_tool,
+            description=f"List the {spoken(plural(self._noun))} with exactly this {spoken(search.name)}.",
+            parameters=(Parameter(name=search.name, type="text"),),
+            result=Rows(table=self._table.name, where=where, fields=fields, page_size=PAGE_SIZE),
+        )
+
+    def _row_tool(self, name: str, description: str, *more: Parameter) -> Tool:
+        ids = [Parameter(name=name, type=self._table.column(column).type) for column, name in self._ids.items()]
+        missing = f"There is no such {spoken(self._noun)}."
+        find = Find(name="found", table=self._table.name, where=self._where(), missing=missing)
+        return Tool(name=name, description=description, parameters=(*ids, *more), finds=(find,))
+
+    def _where(self) -> str:
+        return " and ".join(f"row.{column} == {name}" for column, name in self._ids.items())
+
+    def _sayable(self, column: Column) -> list[Value]:
+        return [value for value in dict.fromkeys(row[column.name] for row in self._rows) if is_sayable(value)]
+
+    def _propose_change(self, tool: str, column: Column) -> Proposal | None:
+        """The new value is one that the column holds elsewhere, so it is plausible."""
+        index = self._rng.choice(self._finder.rows)
+        value = self._rng.choice(self._values[column.name])
+        if value == self._rows[index][column.name]:
+            return None
+        shown = to_shown(value, column.type)
+        said = {"text": f'"{shown}"', "boolean": str(shown).lower()}.get(column.type, str(shown))
+        said = f"{shown:.2f}" if column.type == "money" else said
+        request = self._word(_SET_PHRASINGS, index, column=spoken(column.name), value=said)
+        plan = [*self._reach(index, tool, {column.name: shown}), FINISH]
+        change = updated(self._table.name, self._key(index), **{column.name: value})
+        return Proposal(tool, request, self._subject(index), plan, [change])
+
+    def _propose_question(self) -> Proposal | None:
+        index, column = self._rng.choice(self._finder.rows), self._rng.choice(self._details)
+        value = self._rows[index][column.name]
+        # An answer that most rows share could be given without looking.
+        sample = self._rng.sample(self._rows, min(len(self._rows), 50))
+        if not is_sayable(value) or sum(row[column.name] == value for row in sample) > max(1, len(sample) // 5):
+            return None
+        request = self._word(_ASK_PHRASINGS, index, column=spoken(column.name))
+        plan = [*self._reach(index, f"get_{self._noun}", {}), Step("finish", {"answer": Pick(1, column.name)})]
+        answer = Answer(type=column.type, value=to_shown(value, column.type))
+        return Proposal(f"ask_{self._noun}", request, self._subject(index), plan, answer=answer)
+
+    def _propose_deletion(self) -> Proposal:
+        index, tool = self._rng.choice(self._finder.rows), f"delete_{self._noun}"
+        change = Change(kind="delete", table=self._table.name, key=self._key(index))
+        plan = [*self._reach(index, tool, {}), FINISH]
+        return Proposal(tool, self._word(_DELETE_PHRASINGS, index), self._subject(index), plan, [change])
+
+    def _reach(self, index: int, tool: str, arguments: dict[str, Value]) -> list[Step]:
+        search, clue = self._finder.search, self._finder.clue
+        clues = {clue.name: clue.values[index]} if clue else {}
+        ids = {name: Pick(0, name, clues) for name in self._ids.values()}
+        return [Step(self._find_tool, {search.name: search.values[index]}), Step(tool, {**ids, **arguments})]
+
+    def _word(self, phrasings: tuple[str, ...], index: int, **values: str) -> str:
+        facts = [f'{spoken(field.name)} "{field.values[index]}"' for field in self._naming_fields]
+        return self._rng.choice(phrasings).format(row=f"the {spoken(self._noun)} with {' and '.join(facts)}", **values)
+
+    def _key(self, index: int) -> dict[str, Value]:
+        return {column: self._rows[index][column] for column in self._table.key}
+
+    def _subject(self, index: int) -> tuple[str, str]:
+        """All the rows that one search lists fall in one split."""
+        return self._table.name, str(self._finder.search.values[index]).casefold()
+
+
+def nouns_of(source: Source) -> dict[str, str]:
+    """Name one row of each table, keeping tables such as `user` and `users` apart."""
+    nouns: dict[str, str] = {}
+    for name in source.tables:
+        noun = singular(name)
+        while noun in nouns.values():
+            noun = f"{noun}_row"
+        nouns[name] = noun
+    return nouns

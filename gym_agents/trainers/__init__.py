@@ -1,0 +1,1 @@
+"""Training: recipes, advantages and token rows, which need no torch, and the local trainer."""

@@ -1,0 +1,1 @@
+"""The local trainer: torch, transformers and peft, on a CPU or one GPU."""

@@ -1,0 +1,56 @@
+"""Builds the trainable model that a recipe describes."""
+
+from pathlib import Path
+
+import peft
+import torch
+
+from gym_agents.core.errors import InputError
+from gym_agents.models.hf.loading import choose_device, load_network, verify_model
+from gym_agents.models.hf.model import HFModel
+from gym_agents.trainers.recipe import Recipe
+
+
+def verify_recipe(recipe: Recipe) -> None:
+    """Refuse a device or a model that is not there, before any weights are fetched."""
+    device = choose_device(recipe.device)
+    if recipe.bf16 and device.type == "cuda" and not torch.cuda.is_bf16_supported():
+        raise InputError("The recipe asks for bf16, which this GPU lacks.")
+    verify_model(recipe.model)
+
+
+def load_policy(recipe: Recipe, checkpoint: Path | None = None) -> HFModel:
+    """Load the recipe's model, or a checkpoint of it. A LoRA checkpoint goes on training its own adapter."""
+    # With bf16, whatever is trained stays in float32, since most updates are below bf16's precision.
+    dtype = torch.bfloat16 if recipe.bf16 and recipe.lora else torch.float32
+    name = str(checkpoint or recipe.model)
+    network, tokenizer = load_network(name, choose_device(recipe.device), dtype, trainable=True)
+    has_adapter = isinstance(network, peft.PeftModel)
+    if has_adapter and not recipe.lora:
+        network = network.merge_and_unload().requires_grad_(True)
+    if recipe.gradient_checkpointing:
+        network.gradient_checkpointing_enable(gradient_checkpointing_kwargs={"use_reentrant": False})
+    if recipe.lora and not has_adapter:
+        targets = recipe.lora.target_modules
+        config = peft.LoraConfig(
+            r=recipe.lora.rank,
+            lora_alpha=recipe.lora.alpha or 2 * recipe.lora.rank,  # type: ignore[arg-type]
+            target_modules=targets if isinstance(targets, str) else list(targets),
+            task_type="CAUSAL_LM",
+        )
+        try:
+            network = peft.get_peft_model(network, config)
+        except ValueError as error:
+            raise InputError(f"lora.target_modules does not fit {recipe.model}: {error}") from None
+    _disable_dropout(network)
+    return HFModel(network.eval(), tokenizer, bf16=recipe.bf16, prefix_tree=recipe.prefix_tree)
+
+
+def _disable_dropout(network: torch.nn.Module) -> None:
+    """With dropout, the trainer would not score the policy that sampled."""
+    for module in network.modules():
+        if isinstance(module, torch.nn.Dropout):
+            module.p = 0.0
+        for name in ("attention_dropout", "dropout"):
+            if isinstance(getattr(module, name, None), float):
+                setattr(module, name, 0.0)

@@ -1,0 +1,73 @@
+"""One attempt at a world's task: its calls, its grade, and the oracle's next move."""
+
+from typing import Any
+
+from gym_agents.core.actions import ToolCall
+from gym_agents.core.errors import InvalidAction, unknown_name
+from gym_agents.worlds.changes import same_changes
+from gym_agents.worlds.interpreter import read_arguments
+from gym_agents.worlds.spec import BUILT_IN_TOOLS, Value
+from gym_agents.worlds.tasks import WorldTask
+from gym_agents.worlds.world import ANSWER, World
+
+
+class Attempt:
+    """Holds a borrowed database until `close`."""
+
+    def __init__(self, world: World, task: WorldTask) -> None:
+        self.world, self.task = world, task
+        self.database = world.borrow_database()
+        self.database.reset(task.setup)
+        self.ended = False
+        self.solved = False
+        self._made: list[tuple[str, dict[str, Value]]] = []
+
+    def call(self, call: ToolCall) -> Any:
+        """Give a call's result as plain data, or raise `InvalidAction` having changed nothing."""
+        if call.name == "finish":
+            # The answer has the question's type, so it is read by the task and not as text.
+            read_arguments([ANSWER], {name: None for name in call.arguments})
+            answer = self.task.answer
+            is_answered = answer is None or answer.accepts(call.arguments.get("answer"))
+            return self._end(is_answered and self.task.refusal is None)
+        if call.name == "refuse" and self.world.reason:
+            return self._end(read_arguments([self.world.reason], call.arguments)["reason"] == self.task.refusal)
+        if call.name not in self.world.tools:
+            raise InvalidAction(unknown_name("tool", call.name, (each["name"] for each in self.world.schemas)))
+        tool = self.world.tools[call.name]
+        arguments = read_arguments(tool.parameters, call.arguments)
+        result = tool.run(self.database, arguments)
+        self._made.append((call.name, arguments))
+        return result
+
+    def next_call(self) -> ToolCall:
+        """Give the first call of the solution that has not been made, or its ending once the rows are right."""
+        *steps, ending = self.task.solution
+        made = list(self._made)
+        if self.task.answer or not self.task.changes or not self._has_right_rows():
+            for step in steps:
+                assert step.name not in BUILT_IN_TOOLS
+                key = (step.name, read_arguments(self.world.tools[step.name].parameters, step.arguments))
+                if key not in made:
+                    return ToolCall(step.name, dict(step.arguments))
+                made.remove(key)
+        return ToolCall(ending.name, dict(ending.arguments))
+
+    def fork(self) -> "Attempt":
+        """Copy this state by making its writes again on another database."""
+        twin = Attempt(self.world, self.task)
+        for name, arguments in self._made:
+            if self.world.tools[name].tool.effects:
+                self.world.tools[name].run(twin.database, arguments)
+        twin._made, twin.ended, twin.solved = list(self._made), self.ended, self.solved
+        return twin
+
+    def close(self) -> None:
+        self.world.return_database(self.database)
+
+    def _end(self, is_right_ending: bool) -> str:
+        self.ended, self.solved = True, is_right_ending and self._has_right_rows()
+        return "The task is over."
+
+    def _has_right_rows(self) -> bool:
+        return same_changes(self.world.spec, self.database.changes(), self.task.changes)

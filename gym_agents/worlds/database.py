@@ -1,0 +1,113 @@
+"""One episode's private database. Resetting and grading cost as much as its writes, whatever its size."""
+
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from gym_agents.worlds.changes import Change
+from gym_agents.worlds.spec import Table, Value, WorldSpec
+
+_Row = tuple[Value, ...]
+
+
+class Database:
+    """An in-memory copy of a world. An episode is one transaction, so a reset is a rollback.
+
+    Triggers note each row as it was when first touched, so no table is ever scanned for changes.
+    """
+
+    def __init__(self, spec: WorldSpec, image: bytes) -> None:
+        self._spec = spec
+        self._before: dict[tuple[int, _Row], _Row | None] = {}
+        self._reads = [f'SELECT * FROM "{table.name}" WHERE {_matching(table.key)}' for table in spec.tables]
+        self.connection = sqlite3.connect(
+            ":memory:", isolation_level=None, check_same_thread=False, cached_statements=512
+        )
+        self.connection.deserialize(image)
+        self.connection.create_function("note_old", -1, self._note_old)
+        self.connection.create_function("note_new", -1, self._note_new)
+        triggers = "".join(_triggers(number, table) for number, table in enumerate(spec.tables))
+        self.connection.executescript(f"PRAGMA foreign_keys = ON; PRAGMA temp_store = MEMORY; {triggers} BEGIN;")
+
+    def reset(self, setup: Sequence[Change] = ()) -> None:
+        """Go back to the world's own rows, with a task's `setup` applied."""
+        self.connection.execute("ROLLBACK")
+        self.connection.execute("BEGIN")
+        for change in setup:
+            self._apply(change)
+        self._before.clear()
+
+    @contextmanager
+    def all_or_nothing(self) -> Iterator[None]:
+        self.connection.execute("SAVEPOINT call")
+        try:
+            yield
+        except BaseException:
+            self.connection.execute("ROLLBACK TO call")
+            raise
+        finally:
+            self.connection.execute("RELEASE call")
+
+    def changes(self) -> list[Change]:
+        """List the rows that differ from the start. A row that was changed and changed back does not."""
+        changes = []
+        for (number, key), before in self._before.items():
+            after = self._read(number, key)
+            if after != before:
+                changes.append(_change(self._spec.tables[number], key, before, after))
+        return changes
+
+    def _read(self, number: int, key: _Row) -> _Row | None:
+        row: _Row | None = self.connection.execute(self._reads[number], key).fetchone()
+        return row
+
+    def _note_old(self, number: int, *key: Value) -> None:
+        if (number, key) not in self._before:
+            self._before[number, key] = self._read(number, key)
+
+    def _note_new(self, number: int, *key: Value) -> None:
+        self._before.setdefault((number, key), None)
+
+    def _apply(self, change: Change) -> None:
+        table, cells = f'"{change.table}"', change.values | change.key
+        if change.kind == "insert":
+            names = ", ".join(f'"{name}"' for name in cells)
+            statement = f"INSERT INTO {table} ({names}) VALUES ({', '.join('?' * len(cells))})"
+        elif change.kind == "update":
+            statement = f"UPDATE {table} SET {_matching(change.values, ', ')} WHERE {_matching(change.key)}"
+        else:
+            statement = f"DELETE FROM {table} WHERE {_matching(change.key)}"
+        self.connection.execute(statement, list(cells.values()))
+
+
+def _matching(columns: Sequence[str] | dict[str, Value], separator: str = " AND ") -> str:
+    return separator.join(f'"{column}" = ?' for column in columns)
+
+
+def _triggers(number: int, table: Table) -> str:
+    events = [
+        ("BEFORE UPDATE", "old"),
+        ("BEFORE DELETE", "old"),
+        ("AFTER UPDATE", "new"),
+        ("AFTER INSERT", "new"),
+    ]
+    statements = []
+    for event, row in events:
+        key = ", ".join(f'{row}."{column}"' for column in table.key)
+        statements.append(
+            f'CREATE TEMP TRIGGER "{event} {number}" {event} ON "{table.name}" '
+            f"BEGIN SELECT note_{row}({number}, {key}); END;"
+        )
+    return "".join(statements)
+
+
+def _change(table: Table, key: _Row, before: _Row | None, after: _Row | None) -> Change:
+    named_key = dict(zip(table.key, key, strict=True))
+    if after is None:
+        return Change(kind="delete", table=table.name, key=named_key)
+    values = {
+        column.name: after[index]
+        for index, column in enumerate(table.columns)
+        if column.name not in named_key and (before is None or before[index] != after[index])
+    }
+    return Change(kind="insert" if before is None else "update", table=table.name, key=named_key, values=values)

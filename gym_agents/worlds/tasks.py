@@ -1,0 +1,52 @@
+"""A task of a world: what a line of `tasks.jsonl` holds."""
+
+from typing import Literal
+
+import pydantic
+
+from gym_agents.core.schema import Strict
+from gym_agents.worlds.changes import Change
+from gym_agents.worlds.spec import Name, Value, ValueType
+from gym_agents.worlds.values import to_stored
+
+
+class Call(Strict):
+    name: Name
+    arguments: dict[Name, Value] = pydantic.Field(default_factory=dict)
+
+
+class Answer(Strict):
+    """The one value that answers a question, written as an agent would write it."""
+
+    type: ValueType
+    value: Value
+
+    def accepts(self, given: object) -> bool:
+        try:
+            mine, theirs = to_stored(self.value, self.type), to_stored(given, self.type)
+        except ValueError:
+            return False
+        return str(mine).casefold() == str(theirs).casefold()
+
+
+class WorldTask(Strict):
+    """Solved by exactly these `changes`, ending with this `answer` or this `refusal` if there is one."""
+
+    id: str
+    type: str
+    split: Literal["train", "test"]
+    difficulty: int
+    """The number of calls in the solution, apart from the last one, which ends the episode."""
+    request: str
+    solution: tuple[Call, ...] = pydantic.Field(min_length=1)
+    changes: tuple[Change, ...] = ()
+    answer: Answer | None = None
+    refusal: Name | None = None
+    setup: tuple[Change, ...] = ()
+    """Rows planted for this task alone, before it starts."""
+
+    @pydantic.model_validator(mode="after")
+    def _asks_for_something(self) -> "WorldTask":
+        if not (self.changes or self.answer or self.refusal):
+            raise ValueError("a task needs changes, an answer or a refusal, or doing nothing would solve it")
+        return self
