@@ -41,8 +41,11 @@ def merge_for_sampling(network: Any) -> Callable[[], None]:
             elif _is_plain_lora(layer):
                 base: Any = layer.get_base_layer()
                 adapters = [adapter for adapter in layer.active_adapters if adapter in layer.lora_A]
-                change = sum(layer.get_delta_weight(adapter) for adapter in adapters)  # type: ignore[operator]
-                merged = _MergedLinear(base.weight + change, base.bias)
+                weight = base.weight
+                for adapter in adapters:
+                    up, down = layer.lora_B[adapter].weight, layer.lora_A[adapter].weight
+                    weight = torch.addmm(weight, up, down, alpha=layer.scaling[adapter])
+                merged = _MergedLinear(weight, base.bias)
             else:
                 continue
             swapped.append((parent, name, layer))

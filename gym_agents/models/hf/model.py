@@ -9,6 +9,7 @@ import torch
 
 from gym_agents.core.episode import Tokens
 from gym_agents.core.errors import ContextOverflow, InfrastructureError
+from gym_agents.models.hf.drafts import Drafter
 from gym_agents.models.hf.loading import choose_device, load_network
 from gym_agents.models.hf.merging import merge_for_sampling
 from gym_agents.models.hf.sampler import Generation, PlainSampler, TreeSampler
@@ -34,6 +35,7 @@ class HFModel:
         self.uses_tree = prefix_tree and use_tree_attention(self._base)
         self.context_length: int = getattr(self._base.config.get_text_config(), "max_position_embeddings", 1 << 20)
         self._bf16 = bf16
+        self._drafter = Drafter()
         self._sampler: TreeSampler | PlainSampler | None = None
         self._unmerge: Callable[[], None] = lambda: None
         self._arrivals: list[Generation] = []
@@ -119,7 +121,7 @@ class HFModel:
             self.network.eval()
             self._unmerge = merge_for_sampling(self._base)
             self._sampler = (
-                TreeSampler(self._base, self._cache_tokens()) if self.uses_tree else PlainSampler(self._base)
+                TreeSampler(self._base, self._cache_tokens(), self._drafter) if self.uses_tree else PlainSampler(self._base)
             )
         for generation in arrivals:
             self._sampler.add(generation)

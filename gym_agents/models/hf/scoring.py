@@ -65,15 +65,16 @@ def use_tree_attention(network: Any) -> bool:
     ):
         return False
     own = network.config._attn_implementation
-    rows = [_Probe([1, 2, 3, 4, 5, 6, 7]), _Probe([1, 2, 3, 8, 9, 4, 2]), _Probe([5, 4, 3, 2])]
+    shapes = ([1, 2, 3, 4, 5, 6, 7], [1, 2, 3, 8, 9, 4, 2], [5, 4, 3, 2])
+    rows = [_Probe([config.vocab_size * tenth // 10 for tenth in shape]) for shape in shapes]
     with torch.no_grad():
         expected = score_padded(network, rows)
         network.set_attn_implementation(TREE_ATTENTION)
         try:
-            error = (score_tree(network, rows) - expected).abs().max().item()
+            error = (score_tree(network, rows) - expected).abs().mean().item() / expected.std().item()
         except (TypeError, AttributeError, RuntimeError, ValueError, IndexError):
             error = torch.inf
-    if error < (1e-3 if network.dtype == torch.float32 else 0.5):
+    if error < (1e-3 if network.dtype == torch.float32 else 0.2):
         return True
     network.set_attn_implementation(own)
     return False

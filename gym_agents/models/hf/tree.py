@@ -67,30 +67,31 @@ def number_nodes(sequences: Sequence[Sequence[int]]) -> tuple[list[list[int]], l
 def lay_out(paths: Sequence[list[int]], known: Sequence[int], device: str) -> Layout:
     """Plan one forward pass over `paths`, whose first `known` nodes already have keys and values."""
     bundle_cost = _BUNDLE_COST.get(device, _ACCELERATOR_BUNDLE_COST)
-    drafts: list[_Draft] = []
+    bundles: list[_OpenBundle] = []
     nodes, positions = [], []
     for path, first_query in _pieces(paths, known):
-        if not drafts or not drafts[-1].gains_from(path, first_query, bundle_cost):
-            drafts.append(_Draft())
-        drafts[-1].add(path, first_query)
+        if not bundles or not bundles[-1].gains_from(path, first_query, bundle_cost):
+            bundles.append(_OpenBundle())
+        bundles[-1].add(path, first_query)
         nodes.append(path[first_query:])
         positions.append(np.arange(first_query, len(path)))
-    return Layout(np.concatenate(nodes), np.concatenate(positions), [draft.finish() for draft in drafts])
+    return Layout(np.concatenate(nodes), np.concatenate(positions), [bundle.finish() for bundle in bundles])
 
 
 def _pieces(paths: Sequence[list[int]], known: Sequence[int]) -> Iterator[tuple[Nodes, int]]:
     """Walk the tree depth first, giving each node to compute to exactly one piece of one path."""
-    previous = np.empty(0, dtype=np.int64)
+    placed: set[int] = set()
     for nodes, known_nodes in sorted(zip(paths, known, strict=True)):
-        path = np.array(nodes, dtype=np.int64)
-        start = max(known_nodes, shared_length(previous, path))
-        for first_query in range(start, len(path), _QUERIES_PER_PIECE):
-            yield path[: first_query + _QUERIES_PER_PIECE], first_query
-        previous = path
+        depths = [depth for depth in range(known_nodes, len(nodes)) if nodes[depth] not in placed]
+        placed.update(nodes[known_nodes:])
+        for run in np.split(depths, np.flatnonzero(np.diff(depths) > 1) + 1) if depths else ():
+            for start in range(0, len(run), _QUERIES_PER_PIECE):
+                piece = run[start : start + _QUERIES_PER_PIECE]
+                yield np.array(nodes[: piece[-1] + 1], dtype=np.int64), int(piece[0])
 
 
 @dataclass(slots=True)
-class _Draft:
+class _OpenBundle:
     """A bundle that is still taking pieces."""
 
     keys: list[Nodes] = field(default_factory=list)
