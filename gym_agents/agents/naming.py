@@ -29,7 +29,9 @@ def name_agent(name: str, sampling: Sampling, *, base_url: str | None, attempts:
     """Check a name and its settings without loading a model."""
     kind, _, model = name.partition(":")
     if name not in _SCRIPTED and kind not in _MODEL_KINDS:
-        raise InputError(unknown_name("agent", name, [*_SCRIPTED, *(f"{each}:MODEL" for each in _MODEL_KINDS)]))
+        raise InputError(
+            unknown_name("agent", name, [*_SCRIPTED, *(f"{each}:MODEL" for each in _MODEL_KINDS)])
+        )
     if base_url and kind != "openai":
         raise InputError(f"A base URL is for openai: agents, not for {name!r}.")
     if name in _SCRIPTED:

@@ -47,7 +47,9 @@ def random_action(
     if not tools:
         return str(_random_value(rng, seen, {}))
     tool = rng.choice(tools)
-    return str(ToolCall(tool["name"], _random_value(rng, seen, {"type": "object", **tool.get("parameters", {})})))
+    return str(
+        ToolCall(tool["name"], _random_value(rng, seen, {"type": "object", **tool.get("parameters", {})}))
+    )
 
 
 def _random_value(rng: random.Random, seen: str, schema: Mapping[str, Any]) -> Any:

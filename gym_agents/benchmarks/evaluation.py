@@ -43,7 +43,11 @@ def evaluate(
 
     By default that is all of a finite set, or 100 generated tasks. The same call with the same `out` resumes.
     """
-    for name, count in (("tasks", 1 if tasks is None else tasks), ("attempts", attempts), ("concurrency", concurrency)):
+    for name, count in (
+        ("tasks", 1 if tasks is None else tasks),
+        ("attempts", attempts),
+        ("concurrency", concurrency),
+    ):
         require_count(name, count)
     folder, options = Path(out), dict(options or {})
     split = options.pop("split", "test")
@@ -55,7 +59,13 @@ def evaluate(
     else:
         named = NamedAgent({"name": type(agent).__qualname__}, lambda: agent)
     task_count = min(filter(None, (tasks, found.num_tasks)), default=DEFAULT_GENERATED_TASKS)
-    settings = {"kind": "eval", "env": env, "options": options, "split": split, "task_files": found.fingerprint}
+    settings = {
+        "kind": "eval",
+        "env": env,
+        "options": options,
+        "split": split,
+        "task_files": found.fingerprint,
+    }
     settings |= {"agent": named.settings, "tasks": task_count, "attempts": attempts, "seed": seed}
     # A new run loads its model first, so that a model that fails to load leaves no folder behind.
     player = None if begun_with(folder, MANIFEST, RUN_FORMAT, settings) else named.build()

@@ -72,12 +72,18 @@ def _samples(episodes: Iterable[Episode]) -> list[tuple[str, Episode]]:
 def _charts(metrics: Sequence[Mapping[str, Any]], results: Sequence[Result]) -> list[dict[str, Any]]:
     last_step = metrics[-1]["step"]
 
-    def chart(title: str, points: list[tuple[int, float]], top: float, form: str, marked: Sequence[Result]) -> dict[str, Any]:
+    def chart(
+        title: str, points: list[tuple[int, float]], top: float, form: str, marked: Sequence[Result]
+    ) -> dict[str, Any]:
         def place(step: float, value: float) -> tuple[float, float]:
             return round(step / last_step * _WIDTH, 1), round((1 - value / top) * _HEIGHT, 1)
 
         marks = [
-            (result.label, *place(result.step, result.summary.success_rate), *(place(0, end)[1] for end in result.summary.interval))
+            (
+                result.label,
+                *place(result.step, result.summary.success_rate),
+                *(place(0, end)[1] for end in result.summary.interval),
+            )
             for result in marked
             if result.step is not None and result.summary.success_rate is not None and result.summary.interval
         ]
@@ -90,7 +96,11 @@ def _charts(metrics: Sequence[Mapping[str, Any]], results: Sequence[Result]) -> 
             "steps": [(place(step, 0)[0], step) for step in range(0, last_step + 1, every)],
         }
 
-    sampled = [(row["step"], row["success_rate"]) for row in metrics if row["method"] != "imitation" and row["success_rate"] is not None]
+    sampled = [
+        (row["step"], row["success_rate"])
+        for row in metrics
+        if row["method"] != "imitation" and row["success_rate"] is not None
+    ]
     losses = [(row["step"], row["loss"]) for row in metrics if row["method"] == "imitation" and row["loss"]]
     charts = []
     if sampled or results:

@@ -21,5 +21,7 @@ def command(env: str, options: dict[str, Any], tasks: int | None, as_json: bool)
     if as_json:
         print_json(report)
     else:
-        print_table((each.status.replace("failed", "FAILED"), each.name, each.detail) for each in report.checks)
+        print_table(
+            (each.status.replace("failed", "FAILED"), each.name, each.detail) for each in report.checks
+        )
     return 0 if report.ok else 1

@@ -5,7 +5,14 @@ from typing import Any
 
 import click
 
-from gym_agents.cli.shared import env_options, json_flag, out_folder, print_json, print_table, stdout_kept_clean
+from gym_agents.cli.shared import (
+    env_options,
+    json_flag,
+    out_folder,
+    print_json,
+    print_table,
+    stdout_kept_clean,
+)
 
 
 @click.command("eval")
@@ -13,7 +20,9 @@ from gym_agents.cli.shared import env_options, json_flag, out_folder, print_json
 @click.option("--agent", required=True, help="oracle, random, noop, hf:MODEL_OR_CHECKPOINT or openai:MODEL.")
 @out_folder
 @env_options
-@click.option("--base-url", metavar="URL", help="The server of an openai: agent.  [default: $OPENAI_BASE_URL]")
+@click.option(
+    "--base-url", metavar="URL", help="The server of an openai: agent.  [default: $OPENAI_BASE_URL]"
+)
 @click.option("--tasks", type=int, help="How many tasks.  [default: all of a finite set, or 100]")
 @click.option("--attempts", type=int, default=1, show_default=True, help="Episodes a task.")
 @click.option("--concurrency", type=int, default=64, show_default=True, help="Episodes at once.")
@@ -41,5 +50,7 @@ def command(env: str, agent: str, out: str, as_json: bool, **settings: Any) -> i
         )
     if summary.errors:
         advice = "They are not scored, and the same command tries them again."
-        click.echo(f"{summary.errors} episodes were lost to errors. {advice} First: {summary.first_error}", err=True)
+        click.echo(
+            f"{summary.errors} episodes were lost to errors. {advice} First: {summary.first_error}", err=True
+        )
     return 1 if summary.errors else 0

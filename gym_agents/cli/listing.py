@@ -15,5 +15,7 @@ def command(as_json: bool) -> None:
     if as_json:
         print_json(listings)
     else:
-        rows = [(each.id, each.api, "yes" if each.oracle else "no", "; ".join(each.needs)) for each in listings]
+        rows = [
+            (each.id, each.api, "yes" if each.oracle else "no", "; ".join(each.needs)) for each in listings
+        ]
         print_table([("Id", "API", "Oracle", "Needs"), *rows])

@@ -26,5 +26,13 @@ def command(overrides: tuple[str, ...], db: str | None, out: str | None, tasks: 
     else:
         heading = ("Model", f"Success on {result.results['base'].tasks} held-out tasks (95% interval)")
         rows = [(LABELS[name], describe_success(summary)) for name, summary in result.results.items()]
-        print_table([heading, *rows, ("", ""), ("Checkpoint", result.checkpoints["trained"]), ("Report", result.report)])
+        print_table(
+            [
+                heading,
+                *rows,
+                ("", ""),
+                ("Checkpoint", result.checkpoints["trained"]),
+                ("Report", result.report),
+            ]
+        )
     return 0

@@ -10,17 +10,26 @@ from typing import Any
 import click
 
 
-def _parse_options(context: click.Context, parameter: click.Parameter, texts: Sequence[str]) -> dict[str, Any]:
+def _parse_options(
+    context: click.Context, parameter: click.Parameter, texts: Sequence[str]
+) -> dict[str, Any]:
     from gym_agents.core.schema import parse_assignment
 
     return dict(map(parse_assignment, texts))
 
 
 env_options = click.option(
-    "-o", "options", metavar="KEY=VALUE", multiple=True, callback=_parse_options, help="An environment option."
+    "-o",
+    "options",
+    metavar="KEY=VALUE",
+    multiple=True,
+    callback=_parse_options,
+    help="An environment option.",
 )
 json_flag = click.option("--json", "as_json", is_flag=True, help="Print one JSON value and nothing else.")
-out_folder = click.option("--out", metavar="DIR", required=True, help="Where to write. The same command resumes.")
+out_folder = click.option(
+    "--out", metavar="DIR", required=True, help="Where to write. The same command resumes."
+)
 
 
 def stdout_kept_clean() -> contextlib.AbstractContextManager[object]:

@@ -34,7 +34,9 @@ def worlds(out: str, as_json: bool, **settings: Any) -> None:
 @out_folder
 @click.option("--tasks", type=int, default=200, show_default=True, help="The most tasks to make.")
 @click.option("--seed", type=int, default=0, show_default=True)
-@click.option("--table", "tables", metavar="NAME", multiple=True, help="Make tools for this table only. Repeatable.")
+@click.option(
+    "--table", "tables", metavar="NAME", multiple=True, help="Make tools for this table only. Repeatable."
+)
 @click.option("--tiny", is_flag=True, help="One look-up and up to three changes, for small models.")
 @json_flag
 def from_db(source: str, out: str, as_json: bool, **settings: Any) -> None:
@@ -46,7 +48,9 @@ def from_db(source: str, out: str, as_json: bool, **settings: Any) -> None:
 
 def _print(report: "SynthReport", as_json: bool, wanted: int) -> None:
     if report.tasks < wanted:
-        click.echo(f"The rows allow {report.tasks} distinct tasks, fewer than the {wanted} asked for.", err=True)
+        click.echo(
+            f"The rows allow {report.tasks} distinct tasks, fewer than the {wanted} asked for.", err=True
+        )
     if as_json:
         print_json(report)
         return

@@ -129,10 +129,15 @@ class Episode:
     def to_json(self) -> dict[str, Any]:
         """Give the form that `episodes.jsonl` stores, with `id`, `success` and `reward` spelt out."""
         result = {"success": self.success, "reward": self.reward} if self.scored else {}
-        return {"id": self.id, "success": None, "reward": None} | result | _shallow(self) | {
-            "turns": [_shallow(turn) for turn in self.turns],
-            "seats": {name: _shallow(seat) for name, seat in self.seats.items()},
-        }
+        return (
+            {"id": self.id, "success": None, "reward": None}
+            | result
+            | _shallow(self)
+            | {
+                "turns": [_shallow(turn) for turn in self.turns],
+                "seats": {name: _shallow(seat) for name, seat in self.seats.items()},
+            }
+        )
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> "Episode":

@@ -207,4 +207,7 @@ class TextGame(EnvBase, AECEnv[str, str, str | None]):
         return self._spaces[kind, seat]
 
     def _trace(self) -> list[tuple[str, float, bool]]:
-        return [(self.infos[seat]["state_key"], self.rewards[seat], self.terminations[seat]) for seat in self.agents]
+        return [
+            (self.infos[seat]["state_key"], self.rewards[seat], self.terminations[seat])
+            for seat in self.agents
+        ]

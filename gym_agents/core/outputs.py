@@ -18,7 +18,9 @@ _LIBRARIES = ("gymnasium", "pettingzoo", "sqlalchemy", "torch", "transformers", 
 
 
 @contextmanager
-def claim_folder(folder: Path, manifest: str, format_number: int, settings: Mapping[str, Any]) -> Iterator[None]:
+def claim_folder(
+    folder: Path, manifest: str, format_number: int, settings: Mapping[str, Any]
+) -> Iterator[None]:
     """Hold a folder for a job. The file `manifest` records the settings that it was begun with.
 
     The lock is the kernel's, so it goes with the process, however that ends.
@@ -34,7 +36,9 @@ def claim_folder(folder: Path, manifest: str, format_number: int, settings: Mapp
         except BlockingIOError:
             raise InputError(f"Another process is writing to {folder}.") from None
         if not begun_with(folder, manifest, format_number, settings):
-            write_json(folder / manifest, {"format": format_number, "settings": settings, "versions": _versions()})
+            write_json(
+                folder / manifest, {"format": format_number, "settings": settings, "versions": _versions()}
+            )
         yield
     finally:
         os.close(descriptor)

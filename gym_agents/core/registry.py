@@ -115,7 +115,9 @@ def load(target: str) -> Factory:
         raise InputError(f"{source} could not be imported: {type(error).__name__}: {error}") from error
     found = getattr(module, name, None)
     if not callable(found):
-        own = [key for key, value in vars(module).items() if getattr(value, "__module__", "") == module.__name__]
+        own = [
+            key for key, value in vars(module).items() if getattr(value, "__module__", "") == module.__name__
+        ]
         raise InputError(f"In {source}: {unknown_name('name', name, own)}")
     factory: Factory = found
     return factory

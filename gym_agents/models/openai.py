@@ -33,7 +33,11 @@ class OpenAIModel:
 
     async def generate(self, request: Request) -> Completion:
         sampling = request.sampling
-        settings = {"temperature": sampling.temperature, "max_tokens": sampling.max_tokens, "top_p": sampling.top_p}
+        settings = {
+            "temperature": sampling.temperature,
+            "max_tokens": sampling.max_tokens,
+            "top_p": sampling.top_p,
+        }
         body: dict[str, Any] = {"model": self.name, "messages": _wire_messages(request.messages)}
         body |= {name: value for name, value in settings.items() if value is not None}
         if request.tools:
@@ -85,7 +89,9 @@ class OpenAIModel:
         if status in (401, 403):
             return InputError(f"{self.base_url} refused the key in OPENAI_API_KEY ({cause}).")
         if status == 404:
-            return InputError(f"{self.base_url} has no model {self.name!r}, or the address is wrong ({cause}).")
+            return InputError(
+                f"{self.base_url} has no model {self.name!r}, or the address is wrong ({cause})."
+            )
         return InfrastructureError(f"{self.base_url} refused the request ({cause}).")
 
     def _excerpt(self, text: str) -> str:
@@ -119,7 +125,9 @@ def _wire_messages(messages: Sequence[Message]) -> list[dict[str, Any]]:
         elif open_call:
             wire.append({"role": "tool", "tool_call_id": open_call["id"], "content": message.content})
         else:
-            wire.append({"role": "user" if message.role == "tool" else message.role, "content": message.content})
+            wire.append(
+                {"role": "user" if message.role == "tool" else message.role, "content": message.content}
+            )
         open_call = call
     return wire
 

@@ -32,7 +32,9 @@ class ChatTemplate:
     def __init__(self, tokenizer: Any, stop_ids: Sequence[int] = ()) -> None:
         self.tokenizer = tokenizer
         self._source = None if tokenizer.chat_template else _PLAIN_TEMPLATE
-        special = {token.content: id_ for id_, token in tokenizer.added_tokens_decoder.items() if token.special}
+        special = {
+            token.content: id_ for id_, token in tokenizer.added_tokens_decoder.items() if token.special
+        }
         self._special_names = sorted(special, key=lambda name: (-len(name), name))
         self._special = re.compile("|".join(map(re.escape, self._special_names)) or "(?!)")
         question = {"role": "user", "content": "?"}
@@ -75,14 +77,20 @@ class ChatTemplate:
     def decode(self, ids: Sequence[int]) -> str:
         """Give the text of a sampled reply."""
         kept = ids[:-1] if ids and ids[-1] in self.stop_ids else ids
-        return str(self.tokenizer.decode(list(kept), skip_special_tokens=True, clean_up_tokenization_spaces=False))
+        return str(
+            self.tokenizer.decode(list(kept), skip_special_tokens=True, clean_up_tokenization_spaces=False)
+        )
 
     def _as_native_call(self, request: Request, reply: str) -> str:
         """Write a call as the template does, provided that environments can read it back."""
         try:
             call = parse_tool_call(extract_action(reply))
             function = {"name": call.name, "arguments": call.arguments}
-            message = {"role": "assistant", "content": "", "tool_calls": [{"type": "function", "function": function}]}
+            message = {
+                "role": "assistant",
+                "content": "",
+                "tool_calls": [{"type": "function", "function": function}],
+            }
             chat = self._chat(request.messages, request.tools)
             opening = self._apply(chat, request.tools, add_generation_prompt=True)
             whole = self._try([*chat, message], request.tools)

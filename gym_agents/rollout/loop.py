@@ -87,7 +87,9 @@ class Rollout:
             replies = await asyncio.gather(*asking) if len(asking) > 1 else [await asking[0]]
         except ContextOverflow as overflow:
             if not self._last_action.keys() >= set(movers):
-                raise InfrastructureError(f"The first prompt does not fit the model. {overflow}") from overflow
+                raise InfrastructureError(
+                    f"The first prompt does not fit the model. {overflow}"
+                ) from overflow
             self._overflowed = True
             return
         pairs = zip(movers, replies, strict=True)

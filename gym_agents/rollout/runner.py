@@ -3,11 +3,9 @@
 import asyncio
 import contextlib
 import math
-import traceback
 from collections.abc import Callable, Coroutine, Iterable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
-from pathlib import Path
 from typing import Any, TypeVar
 
 from gym_agents.core.episode import Ending, Episode, Task
@@ -116,7 +114,11 @@ class _Station:
             raise
         except Exception as error:
             cause = describe_error(error)
-            episode = rollout.episode(cause) if rollout else Episode(job.task, job.group, job.attempt, Ending.ERROR, error=cause)
+            episode = (
+                rollout.episode(cause)
+                if rollout
+                else Episode(job.task, job.group, job.attempt, Ending.ERROR, error=cause)
+            )
             # What is left of the environment cannot be trusted with another episode.
             await self.close()
         return episode
@@ -132,6 +134,8 @@ class _Station:
         if self._match is None or self._kind != replace(task, seed=0):
             await self.close()
             self._host.inline = not getattr(factory_of(task.env), "blocking", True)
-            self._match = await self._host.run(lambda: Match.of(make_for_split(task.env, task.options, task.split)))
+            self._match = await self._host.run(
+                lambda: Match.of(make_for_split(task.env, task.options, task.split))
+            )
             self._kind = replace(task, seed=0)
         return self._match

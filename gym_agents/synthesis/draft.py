@@ -40,8 +40,12 @@ class Draft:
         for offset, row in enumerate(self.rng.sample(rows, len(rows))):
             row[key] = first_id + offset
         links = [Column(name=column, type="integer") for column in (key, *parents)]
-        references = tuple(Reference(columns=(column,), table=plural(parent)) for column, parent in parents.items())
-        self.tables.append(Table(name=plural(noun), columns=(*links, *columns), key=(key,), references=references))
+        references = tuple(
+            Reference(columns=(column,), table=plural(parent)) for column, parent in parents.items()
+        )
+        self.tables.append(
+            Table(name=plural(noun), columns=(*links, *columns), key=(key,), references=references)
+        )
         self.rows[plural(noun)] = rows
 
     @cached_property
@@ -81,7 +85,10 @@ class Draft:
         """Bind `owner` to the person whose name is in the parameter of the person's noun."""
         person = self.domain.person
         return Find(
-            name="owner", table=plural(person), where=f"same(row.name, {person})", missing=f"No {person} has that name."
+            name="owner",
+            table=plural(person),
+            where=f"same(row.name, {person})",
+            missing=f"No {person} has that name.",
         )
 
     def word(self, phrasings: Sequence[str], **values: object) -> str:

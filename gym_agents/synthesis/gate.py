@@ -155,7 +155,9 @@ def _rows_of(result: Any) -> list[dict[str, Value]]:
 
 def _fits(row: dict[str, Value], pick: Pick) -> bool:
     """Match as a reader would, for whom letter case and outer spaces make no difference."""
-    return all(str(row[name]).strip().casefold() == str(clue).strip().casefold() for name, clue in pick.clues.items())
+    return all(
+        str(row[name]).strip().casefold() == str(clue).strip().casefold() for name, clue in pick.clues.items()
+    )
 
 
 def _stated_values(proposal: Proposal) -> Iterator[Value]:
@@ -165,5 +167,9 @@ def _stated_values(proposal: Proposal) -> Iterator[Value]:
 
 
 def _mentions(request: str, value: Value) -> bool:
-    forms = [str(value), f"{value:.2f}"] if isinstance(value, float) and round(value, 2) == value else [str(value)]
+    forms = (
+        [str(value), f"{value:.2f}"]
+        if isinstance(value, float) and round(value, 2) == value
+        else [str(value)]
+    )
     return any(re.search(rf"(?<!\w){re.escape(form)}(?!\w)", request, re.IGNORECASE) for form in forms)

@@ -54,7 +54,10 @@ def synth_worlds(
         raise InputError(unknown_name("size", size, get_args(Size)))
     report = SynthReport(str(out))
     settings = {"kind": "worlds", "count": count, "seed": seed, "size": size, "tasks": tasks}
-    with claim_folder(Path(out), MANIFEST, WORLD_FORMAT, settings), Progress("worlds", count, enabled=progress) as bar:
+    with (
+        claim_folder(Path(out), MANIFEST, WORLD_FORMAT, settings),
+        Progress("worlds", count, enabled=progress) as bar,
+    ):
         for index in range(count):
             folder = Path(out) / f"world-{index:04}"
             if (folder / "world.json").exists():
@@ -94,7 +97,9 @@ def synth_from_db(
 
 def _save(gated: Gated, folder: Path) -> World:
     world = gated.world
-    world.spec = world.spec.model_copy(update={"origin": world.spec.origin | {"rejected": dict(gated.rejected)}})
+    world.spec = world.spec.model_copy(
+        update={"origin": world.spec.origin | {"rejected": dict(gated.rejected)}}
+    )
     save_world(world, folder)
     return world
 

@@ -23,7 +23,9 @@ def compose_world(seed: int, index: int, size: Size, tasks: int) -> Gated:
     """Make world number `index` of the series that `seed` names."""
     rng = derive_rng("world", seed, index, size)
     domain = rng.choice(load_vocabulary().domains)
-    names = ["life_cycle"] if size == "tiny" else rng.sample(list(PATTERNS), rng.randint(*_PATTERN_COUNTS[size]))
+    names = (
+        ["life_cycle"] if size == "tiny" else rng.sample(list(PATTERNS), rng.randint(*_PATTERN_COUNTS[size]))
+    )
     today = _FIRST_DAY + datetime.timedelta(rng.randrange(330))
     draft = Draft(rng, domain, today, tiny=size == "tiny", tasks=-(-tasks // len(names)))
     for name in names:

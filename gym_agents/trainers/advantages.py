@@ -35,5 +35,7 @@ def grpo(groups: Sequence[Group]) -> list[list[list[float]]]:
     advantages = []
     for group in groups:
         by_seat = {seat: standardise([each.seats[seat].reward for each in group]) for seat in group[0].seats}
-        advantages.append([[by_seat[turn.seat][index] for turn in each.turns] for index, each in enumerate(group)])
+        advantages.append(
+            [[by_seat[turn.seat][index] for turn in each.turns] for index, each in enumerate(group)]
+        )
     return advantages

@@ -13,7 +13,9 @@ from gym_agents.benchmarks.metrics import Summary, describe_success
 from gym_agents.benchmarks.report import Result, write_report
 from gym_agents.core.errors import InfrastructureError, InputError, require_count, require_extra
 from gym_agents.core.files import write_json, write_text
+from gym_agents.core.options import checked_options
 from gym_agents.core.outputs import claim_folder
+from gym_agents.core.registry import factory_of
 from gym_agents.core.schema import parse_yaml
 from gym_agents.rollout.run_folder import RUN_FORMAT
 from gym_agents.synthesis.from_db.source import read_source
@@ -25,6 +27,7 @@ from gym_agents.trainers.training import train
 LABELS = {"base": "Base", "imitation": "After imitation", "trained": "After GRPO"}
 
 _WORLD_TASKS = 1000
+_CONCURRENCY = 100
 # A real database's names and values take more tokens to repeat than a generated world's.
 _DB_MAX_TOKENS = 72
 
@@ -49,8 +52,12 @@ def quickstart(
 ) -> QuickstartResult:
     """Run the job on a generated world, or on one made from the SQLite file `db`. The same call resumes."""
     require_count("tasks", tasks)
-    folder = Path(out or (f"runs/quickstart-{Path(db).stem}" if db else "runs/quickstart")).expanduser().resolve()
+    folder = (
+        Path(out or (f"runs/quickstart-{Path(db).stem}" if db else "runs/quickstart")).expanduser().resolve()
+    )
     recipe = _recipe(folder / "world", overrides, from_db=db is not None)
+    # Whatever is wrong with the input is found before anything is written.
+    checked_options(recipe.env, factory_of(recipe.env), recipe.env_options)
     if db is not None:
         read_source(Path(db).expanduser())
     require_extra("train", "torch", "transformers", "peft")
@@ -65,10 +72,19 @@ def quickstart(
     def benchmark(name: str, model: str, step: int) -> Result:
         run = folder / f"eval-{name}"
         summary = evaluate(
-            recipe.env, f"hf:{model}", run, options=recipe.env_options, tasks=tasks, max_tokens=recipe.max_tokens, progress=progress
+            recipe.env,
+            f"hf:{model}",
+            run,
+            options=recipe.env_options,
+            tasks=tasks,
+            max_tokens=recipe.max_tokens,
+            concurrency=_CONCURRENCY,
+            progress=progress,
         )
         if summary.errors:
-            raise InfrastructureError(f"{summary.errors} episodes were lost to errors. First: {summary.first_error}")
+            raise InfrastructureError(
+                f"{summary.errors} episodes were lost to errors. First: {summary.first_error}"
+            )
         announce(f"{LABELS[name]}: {describe_success(summary)}")
         return Result(LABELS[name], summary, run, step)
 
@@ -79,7 +95,9 @@ def quickstart(
             world = synth_worlds(folder / "world", size="tiny", tasks=_WORLD_TASKS)
         else:
             world = synth_from_db(db, folder / "world", tasks=_WORLD_TASKS, tiny=True)
-        announce(f"{world.tools} tools and {world.tasks} proved tasks, of which {world.test_tasks} are held out")
+        announce(
+            f"{world.tools} tools and {world.tasks} proved tasks, of which {world.test_tasks} are held out"
+        )
         announce(f"2/4 Benchmarking {recipe.model}")
         results = {"base": benchmark("base", recipe.model, 0)}
         announce("3/4 Training: imitation of the oracle, then GRPO")
@@ -87,7 +105,9 @@ def quickstart(
         trained = train(recipe.model_dump(), folder / "train", progress=progress)
         announce("4/4 Benchmarking both checkpoints")
         checkpoints = {"imitation": trained.checkpoints["imitation"], "trained": trained.checkpoints["grpo"]}
-        results["imitation"] = benchmark("imitation", checkpoints["imitation"], recipe.stages["imitation"].steps)
+        results["imitation"] = benchmark(
+            "imitation", checkpoints["imitation"], recipe.stages["imitation"].steps
+        )
         results["trained"] = benchmark("trained", checkpoints["trained"], trained.steps)
         report, metrics = folder / "report.html", read_metrics(folder / "train", trained.steps)
         write_report(report, f"Quickstart: {recipe.model}", settings, list(results.values()), metrics)
@@ -103,5 +123,7 @@ def _recipe(world: Path, overrides: Sequence[str], *, from_db: bool) -> Recipe:
     data["env_options"]["world"] = str(world)
     recipe = load_recipe(data | {"max_tokens": _DB_MAX_TOKENS} if from_db else data, overrides)
     if list(recipe.stages) != ["imitation", "grpo"]:
-        raise InputError("The quickstart has the stages imitation and grpo. For others, use `gym-agents train`.")
+        raise InputError(
+            "The quickstart has the stages imitation and grpo. For others, use `gym-agents train`."
+        )
     return recipe

@@ -1,9 +1,10 @@
 env: ToolWorld-v0
 env_options:
   world: runs/quickstart/world
-  max_turns: 4
+  max_turns: 3
 model: HuggingFaceTB/SmolLM2-135M-Instruct
-max_tokens: 48
+max_tokens: 36
+micro_batch_tokens: 1280
 stages:
-  imitation: {steps: 10, tasks: 8, learning_rate: 1e-3}
-  grpo: {steps: 12, tasks: 6, group_size: 8, learning_rate: 2e-4}
+  imitation: {steps: 16, tasks: 4, learning_rate: 1e-3}
+  grpo: {steps: 12, tasks: 6, group_size: 6, learning_rate: 3e-4}

@@ -81,11 +81,21 @@ class Recipe(Strict):
     def _method_from_name(cls, stages: Any) -> Any:
         if not isinstance(stages, dict):
             return stages
-        return {name: {"method": name, **each} if isinstance(each, dict) else each for name, each in stages.items()}
+        return {
+            name: {"method": name, **each} if isinstance(each, dict) else each
+            for name, each in stages.items()
+        }
 
     def identity(self) -> dict[str, Any]:
         """Give the settings that a resumed run must repeat. Those that only tune speed and memory may change."""
-        free = {"device", "gradient_checkpointing", "micro_batch_tokens", "prefix_tree", "concurrency", "checkpoint_every"}
+        free = {
+            "device",
+            "gradient_checkpointing",
+            "micro_batch_tokens",
+            "prefix_tree",
+            "concurrency",
+            "checkpoint_every",
+        }
         return self.model_dump(mode="json", exclude=free) | {"stage_order": list(self.stages)}
 
 

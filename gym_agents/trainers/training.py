@@ -47,7 +47,9 @@ def train(
     if "imitation" in methods and not found.has_oracle:
         raise InputError(f"Imitation needs an oracle, and {loaded.env} has none.")
     if "grpo" in methods and not found.repeatable:
-        raise InputError(f"GRPO compares attempts at one task, and {loaded.env} does not promise to repeat one.")
+        raise InputError(
+            f"GRPO compares attempts at one task, and {loaded.env} does not promise to repeat one."
+        )
     settings = {"kind": "train", **loaded.identity(), "task_files": found.fingerprint}
     begun_with(folder, MANIFEST, RUN_FORMAT, settings)
     require_extra("train", "torch", "transformers", "peft")
@@ -61,5 +63,10 @@ def train(
     checkpoints = {name: str(folder / "checkpoints" / name) for name in loaded.stages}
     errors = sum(row["errors"] for row in metrics)
     return TrainResult(
-        str(out), loaded.model_dump(mode="json"), len(metrics), errors, [*checkpoints.values()][-1], checkpoints
+        str(out),
+        loaded.model_dump(mode="json"),
+        len(metrics),
+        errors,
+        [*checkpoints.values()][-1],
+        checkpoints,
     )

@@ -26,14 +26,18 @@ class Attempt:
         """Give a call's result as plain data, or raise `InvalidAction` having changed nothing."""
         if call.name == "finish":
             # The answer has the question's type, so it is read by the task and not as text.
-            read_arguments([ANSWER], {name: None for name in call.arguments})
+            read_arguments([ANSWER], dict.fromkeys(call.arguments))
             answer = self.task.answer
             is_answered = answer is None or answer.accepts(call.arguments.get("answer"))
             return self._end(is_answered and self.task.refusal is None)
         if call.name == "refuse" and self.world.reason:
-            return self._end(read_arguments([self.world.reason], call.arguments)["reason"] == self.task.refusal)
+            return self._end(
+                read_arguments([self.world.reason], call.arguments)["reason"] == self.task.refusal
+            )
         if call.name not in self.world.tools:
-            raise InvalidAction(unknown_name("tool", call.name, (each["name"] for each in self.world.schemas)))
+            raise InvalidAction(
+                unknown_name("tool", call.name, (each["name"] for each in self.world.schemas))
+            )
         tool = self.world.tools[call.name]
         arguments = read_arguments(tool.parameters, call.arguments)
         result = tool.run(self.database, arguments)

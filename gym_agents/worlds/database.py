@@ -27,7 +27,9 @@ class Database:
         self.connection.create_function("note_old", -1, self._note_old)
         self.connection.create_function("note_new", -1, self._note_new)
         triggers = "".join(_triggers(number, table) for number, table in enumerate(spec.tables))
-        self.connection.executescript(f"PRAGMA foreign_keys = ON; PRAGMA temp_store = MEMORY; {triggers} BEGIN;")
+        self.connection.executescript(
+            f"PRAGMA foreign_keys = ON; PRAGMA temp_store = MEMORY; {triggers} BEGIN;"
+        )
 
     def reset(self, setup: Sequence[Change] = ()) -> None:
         """Go back to the world's own rows, with a task's `setup` applied."""
@@ -110,4 +112,6 @@ def _change(table: Table, key: _Row, before: _Row | None, after: _Row | None) ->
         for index, column in enumerate(table.columns)
         if column.name not in named_key and (before is None or before[index] != after[index])
     }
-    return Change(kind="insert" if before is None else "update", table=table.name, key=named_key, values=values)
+    return Change(
+        kind="insert" if before is None else "update", table=table.name, key=named_key, values=values
+    )

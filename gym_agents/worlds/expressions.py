@@ -102,7 +102,9 @@ class Scope:
             raise ValueError(unknown_name("row", name, self.rows))
         table, source = self.rows[name]
         kind = table.column(column).type
-        return Term(sql.bindparam(bound_name(name, column), None) if source is None else source.c[column], kind)
+        return Term(
+            sql.bindparam(bound_name(name, column), None) if source is None else source.c[column], kind
+        )
 
     def _arithmetic(self, symbol: str, left: Term, right: Term) -> Term:
         is_text = [term.type in ("text", "date") for term in (left, right)]

@@ -87,7 +87,9 @@ def _stored_rows(stored: sqlite3.Connection, table: Table) -> Iterator[Any]:
         raise ValueError(f"it has no table {table.name}")
     names = [column.name for column in table.columns]
     columns = ", ".join(f'"{table.name}"."{name}"' for name in names)
-    return (dict(zip(names, row, strict=True)) for row in stored.execute(f'SELECT {columns} FROM "{table.name}"'))
+    return (
+        dict(zip(names, row, strict=True)) for row in stored.execute(f'SELECT {columns} FROM "{table.name}"')
+    )
 
 
 def _check_task(world: World, task: WorldTask) -> None:

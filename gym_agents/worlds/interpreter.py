@@ -49,7 +49,9 @@ def read_arguments(parameters: Sequence[Parameter], arguments: Mapping[str, Any]
         if given is None and parameter.required:
             raise InvalidAction(f"The argument {parameter.name} is missing.")
         try:
-            values[parameter.name] = None if given is None else to_stored(given, parameter.type, parameter.choices)
+            values[parameter.name] = (
+                None if given is None else to_stored(given, parameter.type, parameter.choices)
+            )
         except ValueError as error:
             raise InvalidAction(f"{parameter.name} must be {error}.") from None
     return values
@@ -70,7 +72,9 @@ class CompiledTool:
             query = Statement(sql.select(source).where(condition).limit(2))
             self._finds.append((find, query, _bound_names(find.name, scope.spec.table(find.table))))
             scope = scope.with_row(find.name, find.table)
-        self._guards = [(guard, Statement(sql.select(scope.compile(guard.require).sql))) for guard in tool.guards]
+        self._guards = [
+            (guard, Statement(sql.select(scope.compile(guard.require).sql))) for guard in tool.guards
+        ]
         self._effects = []
         for effect in tool.effects:
             statement, names = Statement(_effect_sql(effect, scope)), []
@@ -90,7 +94,9 @@ class CompiledTool:
         for find, query, names in self._finds:
             rows = query.run(database, bound)
             if len(rows) != 1:
-                raise InvalidAction(f"More than one {find.name.replace('_', ' ')} matches." if rows else find.missing)
+                raise InvalidAction(
+                    f"More than one {find.name.replace('_', ' ')} matches." if rows else find.missing
+                )
             bound.update(zip(names, rows[0], strict=True))
         for guard, query in self._guards:
             if guard.enforced and not query.run(database, bound)[0][0]:
@@ -132,7 +138,8 @@ class CompiledTool:
             raise InvalidAction("page must be between 1 and 1000000.")
         rows = self._query.run(database, bound | {_OFFSET: (page - 1) * (self._page_size or 0)})
         records = [
-            dict(zip(self.tool.result.fields, map(to_shown, row, self._field_types), strict=True)) for row in rows
+            dict(zip(self.tool.result.fields, map(to_shown, row, self._field_types), strict=True))
+            for row in rows
         ]
         if not isinstance(self.tool.result, Rows):
             return records[0]

@@ -32,7 +32,9 @@ def build_image(spec: WorldSpec, rows: Mapping[str, Iterable[Mapping[str, Value]
             connection.execute(str(sql.schema.CreateTable(table).compile(dialect=DIALECT)))
             marks = ", ".join(f":{column.name}" for column in table.columns)
             try:
-                connection.executemany(f'INSERT INTO "{table.name}" VALUES ({marks})', rows.get(table.name, ()))
+                connection.executemany(
+                    f'INSERT INTO "{table.name}" VALUES ({marks})', rows.get(table.name, ())
+                )
             except sqlite3.IntegrityError as error:
                 raise ValueError(f"a row of {table.name} does not fit the spec: {error}") from None
             for index in sorted(table.indexes, key=lambda index: str(index.name)):
@@ -55,7 +57,14 @@ def _define(table: Table, spec: WorldSpec, metadata: sql.MetaData) -> None:
         parts.append(sql.ForeignKeyConstraint(reference.columns, targets))
         parts.append(sql.Index(f"{table.name}__{number}", *reference.columns))
     # AUTOINCREMENT keeps a new row from taking a deleted row's id, which would read as an update.
-    sql.Table(table.name, metadata, *parts, quote=True, sqlite_strict=True, sqlite_autoincrement=bool(table.generated_key))
+    sql.Table(
+        table.name,
+        metadata,
+        *parts,
+        quote=True,
+        sqlite_strict=True,
+        sqlite_autoincrement=bool(table.generated_key),
+    )
 
 
 def _column(column: Column, *, is_key: bool) -> sql.Column[Any]:

@@ -59,7 +59,9 @@ def _text(value: object, choices: Sequence[str]) -> str:
 
 
 def _number(value: object, kind: ValueType) -> int | float:
-    wanted = {"integer": "a whole number", "money": "an amount with at most two decimals"}.get(kind, "a number")
+    wanted = {"integer": "a whole number", "money": "an amount with at most two decimals"}.get(
+        kind, "a number"
+    )
     text = str(value).strip() if type(value) in (int, float, str) else ""
     if kind == "money":
         text = text.removeprefix("$")

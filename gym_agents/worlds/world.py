@@ -11,7 +11,9 @@ from gym_agents.worlds.schema import metadata_of
 from gym_agents.worlds.spec import Parameter, Value, WorldSpec
 from gym_agents.worlds.tasks import WorldTask
 
-ANSWER = Parameter(name="answer", type="text", description="only the value, if a question was asked", required=False)
+ANSWER = Parameter(
+    name="answer", type="text", description="only the value, if a question was asked", required=False
+)
 
 
 class World:
@@ -26,7 +28,9 @@ class World:
                 self.tools[tool.name] = CompiledTool(tool, scope)
             except (ValueError, sql.exc.SQLAlchemyError) as error:
                 raise ValueError(f"tool {tool.name}: {error}") from None
-        self._invariants = [Statement(sql.select(scope.compile(each.expression).sql)) for each in spec.invariants]
+        self._invariants = [
+            Statement(sql.select(scope.compile(each.expression).sql)) for each in spec.invariants
+        ]
         self._idle: list[Database] = []
 
         rules = {guard: None for tool in spec.tools for guard in tool.guards if not guard.enforced}
@@ -35,13 +39,18 @@ class World:
         self.schemas = [tool.schema for tool in self.tools.values()]
         self.schemas.append(tool_schema("finish", "End the task once the request is met.", [ANSWER]))
         if self.reason:
-            self.schemas.append(tool_schema("refuse", "End the task because a rule forbids it.", [self.reason]))
+            self.schemas.append(
+                tool_schema("refuse", "End the task because a rule forbids it.", [self.reason])
+            )
         self.instructions = "\n".join(
             [
                 f"{spec.description} Today is {spec.today}.",
                 "Carry out the request with the tools, change nothing else, then call finish.",
                 *spec.policy,
-                *(f"{guard.message} If a request breaks this rule, refuse with {guard.reason}." for guard in rules),
+                *(
+                    f"{guard.message} If a request breaks this rule, refuse with {guard.reason}."
+                    for guard in rules
+                ),
             ]
         )
 

@@ -35,7 +35,9 @@ def check_forks_independent(subject: Subject) -> str:
                     twin.finish(policy)
             require_same(rest, list(play.snapshots(mixed_policy)), f"{place}: after its forks were played")
             play.match.reset(play.seed + 1)
-            require_same(rest, list(waiting.snapshots(mixed_policy)), f"{place}: after its original was played")
+            require_same(
+                rest, list(waiting.snapshots(mixed_policy)), f"{place}: after its original was played"
+            )
         count += 3
     return f"{count} forks"
 

@@ -88,7 +88,9 @@ def check_info(subject: Subject) -> str:
             for _ in play.snapshots(mixed_policy):
                 for seat in match.movers or match.seats:
                     if not isinstance(match.observations[seat], str):
-                        raise Failure(f"seed {seed}: an observation is {type(match.observations[seat]).__name__}")
+                        raise Failure(
+                            f"seed {seed}: an observation is {type(match.observations[seat]).__name__}"
+                        )
                     _check_one_info(play, seat, earlier, is_ours=is_ours)
             if match.ending is None:
                 raise Failure(f"seed {seed}: the episode had not ended after {play.steps} steps")
@@ -140,7 +142,9 @@ def check_junk(subject: Subject) -> str:
                     play.step(mixed_policy)
                 if not play.ended:
                     # A call of a real tool may rightly end an episode that was already won.
-                    _survive(play, junk, may_succeed=match.is_game or (junk not in _JUNK and steps_before > 0))
+                    _survive(
+                        play, junk, may_succeed=match.is_game or (junk not in _JUNK and steps_before > 0)
+                    )
     return f"{len(actions)} actions"
 
 
@@ -158,4 +162,7 @@ def _survive(play: Play, junk: str, *, may_succeed: bool) -> None:
 
 def _junk_calls(tool: dict[str, Any]) -> list[str]:
     names = tool.get("parameters", {}).get("properties", {})
-    return [json.dumps({"name": tool["name"], "arguments": dict.fromkeys(names, value)}) for value in _JUNK_ARGUMENTS]
+    return [
+        json.dumps({"name": tool["name"], "arguments": dict.fromkeys(names, value)})
+        for value in _JUNK_ARGUMENTS
+    ]

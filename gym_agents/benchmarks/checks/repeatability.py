@@ -15,7 +15,14 @@ from pathlib import Path
 import cloudpickle
 import numpy as np
 
-from gym_agents.benchmarks.checks.subject import Failure, NotPromised, Play, Subject, mixed_policy, require_same
+from gym_agents.benchmarks.checks.subject import (
+    Failure,
+    NotPromised,
+    Play,
+    Subject,
+    mixed_policy,
+    require_same,
+)
 from gym_agents.core.registry import register, target_of
 
 _AT_ONCE = 4
@@ -45,7 +52,9 @@ def check_interleaving(subject: Subject) -> str:
             plays = [Play.begin(match, each) for match, each in zip(matches, seeds, strict=True)]
             steps = list(zip_longest(*(play.snapshots(mixed_policy) for play in plays)))
             for each, actual in zip(seeds, zip(*steps, strict=True), strict=True):
-                require_same(expected[each], list(filter(None, actual)), f"seed {each}: interleaved with others")
+                require_same(
+                    expected[each], list(filter(None, actual)), f"seed {each}: interleaved with others"
+                )
             if _global_random_state() != global_state:
                 raise Failure("it uses the global generator of `random` or numpy, which all episodes share")
     return f"{_AT_ONCE} episodes at a time"
@@ -102,7 +111,9 @@ def _in_other_process(subject: Subject, count: int, hash_seed: str) -> Iterator[
             errors="replace",
         )
         if child.returncode:
-            raise Failure(f"it could not be played in another process: {child.stderr.strip().rpartition(chr(10))[2]}")
+            raise Failure(
+                f"it could not be played in another process: {child.stderr.strip().rpartition(chr(10))[2]}"
+            )
         yield from json.loads(Path(folder, "reply").read_text())
 
 

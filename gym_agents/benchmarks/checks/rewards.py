@@ -67,7 +67,10 @@ def check_random(subject: Subject) -> str:
         if match.is_game:
             return _oracle_beats(subject, match, random_policy, "random play")
         seeds = subject.seeds(match)
-        episodes = max(len(seeds), _RANDOM_EPISODES if subject.tasks is None else min(10 * subject.tasks, _RANDOM_EPISODES))
+        episodes = max(
+            len(seeds),
+            _RANDOM_EPISODES if subject.tasks is None else min(10 * subject.tasks, _RANDOM_EPISODES),
+        )
         solved = sum(
             Play.begin(match, index % len(seeds), index).finish(random_policy).match.succeeded(match.seats[0])
             for index in range(episodes)

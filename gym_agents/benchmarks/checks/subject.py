@@ -49,10 +49,14 @@ class Play:
 
     def step(self, policy: "Policy") -> None:
         match = self.match
-        self.seen = self.seen | {seat: f"{self.seen.get(seat, '')}\n{match.observations[seat]}" for seat in match.movers}
+        self.seen = self.seen | {
+            seat: f"{self.seen.get(seat, '')}\n{match.observations[seat]}" for seat in match.movers
+        }
         self.replies = {seat: policy(self, seat) for seat in match.movers}
         self.earned = match.step(self.replies)
-        self.returns = {seat: total + sum(self.earned.get(seat, {}).values()) for seat, total in self.returns.items()}
+        self.returns = {
+            seat: total + sum(self.earned.get(seat, {}).values()) for seat, total in self.returns.items()
+        }
         self.steps += 1
 
     def finish(self, policy: "Policy") -> "Play":
@@ -107,7 +111,9 @@ class Subject:
 
     def seeds(self, match: Match) -> range:
         """By default every task of a finite set."""
-        return range(min(filter(None, (self.tasks, match.declared("num_tasks"))), default=_DEFAULT_GENERATED_TASKS))
+        return range(
+            min(filter(None, (self.tasks, match.declared("num_tasks"))), default=_DEFAULT_GENERATED_TASKS)
+        )
 
     def replayed_seeds(self, match: Match) -> range:
         return self.seeds(match)[:_TASKS_REPLAYED]
@@ -122,7 +128,10 @@ def require_same(expected: list[str], actual: list[str], situation: str) -> None
     """Fail with the first place at which two transcripts part."""
     for step, (first, second) in enumerate(zip(expected, actual, strict=False)):
         if first != second:
-            at = next((index for index, pair in enumerate(zip(first, second, strict=False)) if len(set(pair)) > 1), 0)
+            at = next(
+                (index for index, pair in enumerate(zip(first, second, strict=False)) if len(set(pair)) > 1),
+                0,
+            )
             excerpts = [text[max(0, at - 30) : at + 30] for text in (first, second)]
             raise Failure(f"{situation}, step {step} differs: ...{excerpts[0]}... became ...{excerpts[1]}...")
     if len(expected) != len(actual):

@@ -6,7 +6,6 @@ import numpy as np
 import torch
 
 _ROOT = -1
-_FIRST_CAPACITY = 1024
 
 
 class PrefixCache:
@@ -20,7 +19,8 @@ class PrefixCache:
         self._children: dict[tuple[int, int], int] = {}
         self._edges: dict[int, tuple[int, int]] = {}
         self._free: list[int] = []
-        self._last_used = np.zeros(_FIRST_CAPACITY, dtype=np.int64)
+        # Room is reserved at once, since growing copies. Open paths may overshoot the limit.
+        self._last_used = np.zeros(limit + limit // 4 + 2, dtype=np.int64)
         self._clock = 0
         self._layers: dict[int, tuple[torch.Tensor, torch.Tensor]] = {}
         self.pending: set[int] = set()

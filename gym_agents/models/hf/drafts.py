@@ -19,7 +19,9 @@ Copies = dict[tuple[int, ...], int]
 def index_copies(prompt: Sequence[int]) -> Copies:
     """Map each short run near the end of a prompt to the token that last followed it."""
     window = tuple(prompt[-_COPY_WINDOW:])
-    return {window[end - order : end]: window[end] for order in _COPY_CHANCES for end in range(order, len(window))}
+    return {
+        window[end - order : end]: window[end] for order in _COPY_CHANCES for end in range(order, len(window))
+    }
 
 
 class Drafter:
@@ -41,7 +43,11 @@ class Drafter:
         text, chance = tuple(recent[-_REPLY_ORDERS[0] :]), 1.0
         draft: list[int] = []
         while len(draft) < length:
-            candidates = [(odds, copies[text[-order:]]) for order, odds in _COPY_CHANCES.items() if text[-order:] in copies]
+            candidates = [
+                (odds, copies[text[-order:]])
+                for order, odds in _COPY_CHANCES.items()
+                if text[-order:] in copies
+            ]
             for order in _REPLY_ORDERS:
                 if followers := self._followers.get(text[-order:]):
                     [(token, count)] = followers.most_common(1)

@@ -26,7 +26,9 @@ def choose_device(name: str = "auto") -> torch.device:
     return torch.device(name)
 
 
-def load_network(name: str, device: torch.device, dtype: torch.dtype, *, trainable: bool = False) -> tuple[Any, Any]:
+def load_network(
+    name: str, device: torch.device, dtype: torch.dtype, *, trainable: bool = False
+) -> tuple[Any, Any]:
     """Give the model and tokenizer. A LoRA checkpoint comes as a `PeftModel` over its base."""
     with _explained(name):
         base = _base_of_adapter(name)
@@ -87,6 +89,8 @@ def _explained(name: str) -> Iterator[None]:
         raise
     except (OSError, ValueError, KeyError, SafetensorError) as error:
         if isinstance(error.__cause__ or error, RepositoryNotFoundError | HFValidationError):
-            raise InputError(f"There is no model {name!r}, as a folder or on the Hugging Face Hub.") from error
+            raise InputError(
+                f"There is no model {name!r}, as a folder or on the Hugging Face Hub."
+            ) from error
         cause = str(error).strip().partition("\n")[0]
         raise InputError(f"The model {name!r} could not be loaded: {cause}") from error

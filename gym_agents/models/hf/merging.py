@@ -65,5 +65,7 @@ def _is_plain_lora(layer: Any) -> bool:
     return (
         type(layer) is lora.Linear
         and type(layer.get_base_layer()) is torch.nn.Linear
-        and not (layer.merged or layer.disable_adapters or layer.lora_variant or any(layer.lora_bias.values()))
+        and not (
+            layer.merged or layer.disable_adapters or layer.lora_variant or any(layer.lora_bias.values())
+        )
     )

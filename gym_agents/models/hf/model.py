@@ -33,7 +33,9 @@ class HFModel:
         stop_ids = self._base.generation_config.eos_token_id
         self.template = ChatTemplate(tokenizer, [stop_ids] if isinstance(stop_ids, int) else stop_ids or [])
         self.uses_tree = prefix_tree and use_tree_attention(self._base)
-        self.context_length: int = getattr(self._base.config.get_text_config(), "max_position_embeddings", 1 << 20)
+        self.context_length: int = getattr(
+            self._base.config.get_text_config(), "max_position_embeddings", 1 << 20
+        )
         self._bf16 = bf16
         self._drafter = Drafter()
         self._sampler: TreeSampler | PlainSampler | None = None
@@ -54,7 +56,9 @@ class HFModel:
         added, new_context = self.template.prompt(request)
         prompt = added if new_context else [*request.context_ids, *added]
         if len(prompt) >= self.context_length:
-            raise ContextOverflow(f"The prompt has {len(prompt)} tokens, and the model takes {self.context_length}.")
+            raise ContextOverflow(
+                f"The prompt has {len(prompt)} tokens, and the model takes {self.context_length}."
+            )
         sampling = request.sampling
         generation = Generation(
             prompt,
@@ -100,7 +104,8 @@ class HFModel:
                 return
             arrivals, self._arrivals = self._arrivals, []
             try:
-                finished = await asyncio.to_thread(self._step, arrivals)
+                # Not in a thread: that would get its own heap, and hold gigabytes that training cannot reuse.
+                finished = self._step(arrivals)
             except Exception as error:
                 self._fail_all(InfrastructureError(f"Sampling failed: {type(error).__name__}: {error}"))
                 continue
@@ -121,7 +126,9 @@ class HFModel:
             self.network.eval()
             self._unmerge = merge_for_sampling(self._base)
             self._sampler = (
-                TreeSampler(self._base, self._cache_tokens(), self._drafter) if self.uses_tree else PlainSampler(self._base)
+                TreeSampler(self._base, self._cache_tokens(), self._drafter)
+                if self.uses_tree
+                else PlainSampler(self._base)
             )
         for generation in arrivals:
             self._sampler.add(generation)
@@ -148,5 +155,9 @@ class HFModel:
         heads = getattr(config, "num_key_value_heads", None) or config.num_attention_heads
         size = getattr(config, "head_dim", None) or config.hidden_size // config.num_attention_heads
         token_bytes = 2 * config.num_hidden_layers * heads * size * (2 if self._bf16 else 4)
-        budget = _GPU_CACHE_SHARE * torch.cuda.mem_get_info(device)[0] if device.type == "cuda" else _CPU_CACHE_BYTES
+        budget = (
+            _GPU_CACHE_SHARE * torch.cuda.mem_get_info(device)[0]
+            if device.type == "cuda"
+            else _CPU_CACHE_BYTES
+        )
         return int(min(max(budget // token_bytes, 1024), 1 << 20))

@@ -17,7 +17,7 @@ from gym_agents.models.hf.tree import lay_out
 
 _NEW_TOKENS_PER_STEP = 1024
 _LONGEST_GUESS = 16
-_PASS_COST_IN_TOKENS = {"cpu": 40}
+_PASS_COST_IN_TOKENS = {"cpu": 24}
 _ACCELERATOR_PASS_COST_IN_TOKENS = 200
 
 

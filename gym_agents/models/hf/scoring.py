@@ -95,6 +95,8 @@ def _targets(rows: Sequence[Masked]) -> list[tuple[int, int, int]]:
     ]
 
 
-def _pick(logits: torch.Tensor, places: Sequence[int], tokens: Sequence[int], temperature: float) -> torch.Tensor:
+def _pick(
+    logits: torch.Tensor, places: Sequence[int], tokens: Sequence[int], temperature: float
+) -> torch.Tensor:
     logits = logits.float() if temperature == 1 else logits.float() / temperature
     return logits.log_softmax(-1)[list(places), list(tokens)]

@@ -16,8 +16,8 @@ Nodes = NDArray[np.int64]
 
 _QUERIES_PER_PIECE = 192
 # Costs in units of one query meeting one key: fetching a key, and starting a bundle on each kind of device.
-_KEY_COST = 8
-_BUNDLE_COST = {"cpu": 3_000}
+_KEY_COST = 3
+_BUNDLE_COST = {"cpu": 1_000}
 _ACCELERATOR_BUNDLE_COST = 1_000_000
 
 

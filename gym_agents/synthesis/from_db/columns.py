@@ -16,7 +16,9 @@ _MIDNIGHT = re.compile(r"([0-9]{4}-[0-9]{2}-[0-9]{2})([ T]00:00(:00(\.0+)?)?)?")
 def convert_column(declared: Any, values: Sequence[Any]) -> tuple[ValueType, list[Value]] | None:
     """Give a column's type and its values as a world stores them, or `None` if it holds binary data."""
     present = [value for value in values if value is not None]
-    if any(isinstance(value, bytes) for value in present) or (not present and isinstance(declared, sql.LargeBinary)):
+    if any(isinstance(value, bytes) for value in present) or (
+        not present and isinstance(declared, sql.LargeBinary)
+    ):
         return None
     if present and all(isinstance(value, str) and _day(value) for value in present):
         return "date", [value and _day(value) for value in values]

@@ -43,10 +43,17 @@ def derive_world(source: Source, *, tasks: int, seed: int, tables: Sequence[str]
             today=_TODAY,
             tables=tuple(source.tables.values()),
             tools=tuple(tool for part in parts for tool in part.tools),
-            origin={"source": source.name, "seed": seed, "tables": dict(source.names), "left_out": list(left_out)},
+            origin={
+                "source": source.name,
+                "seed": seed,
+                "tables": dict(source.names),
+                "left_out": list(left_out),
+            },
         )
     except ValueError as error:
-        raise InputError(f"The names in {source.name} give tools that clash. Choose fewer tables. {error}") from None
+        raise InputError(
+            f"The names in {source.name} give tools that clash. Choose fewer tables. {error}"
+        ) from None
     if proposers:
         proposals = (rng.choice(proposers)() for _ in itertools.count())
         gated = fill_world(World(spec, build_image(spec, source.rows)), proposals, tasks)
@@ -59,7 +66,9 @@ def derive_world(source: Source, *, tasks: int, seed: int, tables: Sequence[str]
 
 
 def _chosen_tables(source: Source, wanted: Sequence[str]) -> list[str]:
-    known = {name.lower(): name for name in source.tables} | {old.lower(): new for old, new in source.names.items()}
+    known = {name.lower(): name for name in source.tables} | {
+        old.lower(): new for old, new in source.names.items()
+    }
     for name in wanted:
         if name.lower() not in known:
             raise InputError(unknown_name("table", name, source.names))

@@ -47,13 +47,17 @@ def best_finder(source: Source, table: Table, most_listed: int) -> Finder | None
             if value:
                 groups[value.casefold()].append(index)
         short_groups = [
-            group for group in groups.values() if len(group) <= most_listed and is_sayable(search.values[group[0]])
+            group
+            for group in groups.values()
+            if len(group) <= most_listed and is_sayable(search.values[group[0]])
         ]
         alone = [group[0] for group in short_groups if len(group) == 1]
         finders.append(Finder(search, None, alone, 0.05 * search.as_search * search.as_clue * len(alone)))
         for clue in fields:
             if not set(clue.columns) & set(search.columns):
-                rows = [index for group in short_groups if len(group) > 1 for index in _told_apart(group, clue)]
+                rows = [
+                    index for group in short_groups if len(group) > 1 for index in _told_apart(group, clue)
+                ]
                 finders.append(Finder(search, clue, rows, search.as_search * clue.as_clue * len(rows)))
     best = max(finders, key=lambda finder: finder.score, default=None)
     return best if best and best.score > 0 else None
@@ -69,7 +73,11 @@ def is_sayable(value: Value) -> bool:
 def _told_apart(group: list[int], clue: Field) -> list[int]:
     folded = [(clue.values[index] or "").strip().casefold() for index in group]
     counts = Counter(folded)
-    return [index for index, text in zip(group, folded, strict=True) if counts[text] == 1 and is_sayable(clue.values[index])]
+    return [
+        index
+        for index, text in zip(group, folded, strict=True)
+        if counts[text] == 1 and is_sayable(clue.values[index])
+    ]
 
 
 def _fields(source: Source, table: Table) -> list[Field]:
@@ -101,7 +109,9 @@ def _parent_field(source: Source, table: Table, reference: Reference) -> Field |
         return None
     labels = {tuple(row[name] for name in parent.key): _label(row, label) for row in source.rows[parent.name]}
     values = [labels.get(tuple(row[name] for name in reference.columns)) for row in source.rows[table.name]]
-    joined = " and ".join(f"p.{key} == row.{own}" for key, own in zip(parent.key, reference.columns, strict=True))
+    joined = " and ".join(
+        f"p.{key} == row.{own}" for key, own in zip(parent.key, reference.columns, strict=True)
+    )
     expression = f"first({_label_expression('p', label)} for p in {parent.name} if {joined})"
     stem = reference.columns[0].removesuffix("_id") if len(reference.columns) == 1 else singular(parent.name)
     is_taken = any(column.name == stem for column in table.columns) or not is_free_name(stem)

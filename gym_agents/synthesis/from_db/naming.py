@@ -36,7 +36,9 @@ def singular(name: str) -> str:
     for ending, replacement in (("ies", "y"), ("sses", "ss"), ("xes", "x"), ("ches", "ch"), ("shes", "sh")):
         if name.endswith(ending):
             return name.removesuffix(ending) + replacement
-    return name[:-1] if len(name) > 2 and name.endswith("s") and not name.endswith(("ss", "us", "is")) else name
+    return (
+        name[:-1] if len(name) > 2 and name.endswith("s") and not name.endswith(("ss", "us", "is")) else name
+    )
 
 
 def spoken(name: str) -> str:

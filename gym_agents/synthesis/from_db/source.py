@@ -40,7 +40,10 @@ def read_source(path: Path) -> Source:
     uri = f"{path.resolve().as_uri()}?mode=ro{'' if has_journal else '&immutable=1'}"
     engine = sql.create_engine("sqlite://", creator=lambda: _connect(uri), poolclass=sql.NullPool)
     try:
-        with engine.connect() as connection, warnings.catch_warnings(action="ignore", category=sql.exc.SAWarning):
+        with (
+            engine.connect() as connection,
+            warnings.catch_warnings(action="ignore", category=sql.exc.SAWarning),
+        ):
             connection.exec_driver_sql("BEGIN")
             return _Reader(connection, path).read()
     except sql.exc.DBAPIError as error:
@@ -93,7 +96,9 @@ class _Reader:
             some_rows = sql.select(sql.literal(1)).select_from(sql.table(name)).limit(MAX_ROWS + 1).subquery()
             total += self._connection.scalar(sql.select(sql.func.count()).select_from(some_rows)) or 0
             if total > MAX_ROWS:
-                raise InputError(f"{self._path} has more than {MAX_ROWS:,} rows, the most that a world holds.")
+                raise InputError(
+                    f"{self._path} has more than {MAX_ROWS:,} rows, the most that a world holds."
+                )
 
     def _copy_table(self, name: str) -> None:
         source, declared = self._source, self._inspector.get_columns(name)
@@ -117,14 +122,22 @@ class _Reader:
             cells[key[0]] = list(range(1, len(rows) + 1))
         if self._inspector.get_check_constraints(name):
             source.left_out.append(f"the CHECK constraints of {name}")
-        unique = tuple(group for group in self._unique_groups(name) if group != key and _is_unique(cells, group))
+        unique = tuple(
+            group for group in self._unique_groups(name) if group != key and _is_unique(cells, group)
+        )
         table = Table(name=source.names[name], columns=tuple(columns), key=key, unique=unique)
         source.tables[table.name] = table
-        source.rows[table.name] = [dict(zip(cells, row, strict=True)) for row in zip(*cells.values(), strict=True)]
+        source.rows[table.name] = [
+            dict(zip(cells, row, strict=True)) for row in zip(*cells.values(), strict=True)
+        ]
 
     def _unique_groups(self, name: str) -> list[tuple[str, ...]]:
         indexes: list[Any] = self._inspector.get_indexes(name, include_auto_indexes=True)
-        whole = [each for each in indexes if each["unique"] and "sqlite_where" not in each.get("dialect_options", {})]
+        whole = [
+            each
+            for each in indexes
+            if each["unique"] and "sqlite_where" not in each.get("dialect_options", {})
+        ]
         return sorted({self._renamed(name, each["column_names"]) for each in whole} - {()})
 
     def _add_references(self, name: str) -> None:
@@ -136,12 +149,18 @@ class _Reader:
             columns = self._renamed(name, link["constrained_columns"])
             if parent_name and columns:
                 parent = source.tables[source.names[parent_name]]
-                targets = self._renamed(parent_name, link["referred_columns"]) if link["referred_columns"] else parent.key
+                targets = (
+                    self._renamed(parent_name, link["referred_columns"])
+                    if link["referred_columns"]
+                    else parent.key
+                )
                 if sorted(targets) == sorted(parent.key) and len(targets) == len(columns):
                     ordered = tuple(columns[targets.index(target)] for target in parent.key)
                     references.append(Reference(columns=ordered, table=parent.name))
                     continue
-            source.left_out.append(f"the reference from {name} to {link['referred_table']} (not to a primary key)")
+            source.left_out.append(
+                f"the reference from {name} to {link['referred_table']} (not to a primary key)"
+            )
         references.sort(key=lambda reference: (reference.columns, reference.table))
         source.tables[table.name] = table.model_copy(update={"references": tuple(references)})
 

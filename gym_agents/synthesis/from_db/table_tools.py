@@ -42,7 +42,9 @@ class TableTools:
         self._naming_fields = [field for field in (finder.search, finder.clue) if field]
         taken = {*table.key, *(name for field in self._naming_fields for name in field.columns)}
         taken |= {name for reference in table.references for name in reference.columns}
-        self._values = {column.name: self._sayable(column) for column in table.columns if column.name not in taken}
+        self._values = {
+            column.name: self._sayable(column) for column in table.columns if column.name not in taken
+        }
         self._details = [table.column(name) for name, values in self._values.items() if len(values) > 1]
         self.tools = [self._look_up_tool()]
         self.proposers: list[Callable[[], Proposal | None]] = []
@@ -55,11 +57,15 @@ class TableTools:
     def add_changes(self) -> None:
         for column in self.changeable_columns():
             name = f"set_{self._noun}_{column.name.removeprefix(f'{self._noun}_')}"
-            name = f"set_{self._noun}_{column.name}" if any(tool.name == name for tool in self.tools) else name
+            name = (
+                f"set_{self._noun}_{column.name}" if any(tool.name == name for tool in self.tools) else name
+            )
             effect = Update(table=self._table.name, where=self._where(), values={column.name: column.name})
             parameter = Parameter(name=column.name, type=column.type)
             description = f"Change the {spoken(column.name)} of one {spoken(self._noun)}."
-            self.tools.append(self._row_tool(name, description, parameter).model_copy(update={"effects": (effect,)}))
+            self.tools.append(
+                self._row_tool(name, description, parameter).model_copy(update={"effects": (effect,)})
+            )
             self.proposers.append(partial(self._propose_change, name, column))
 
     def add_questions(self) -> None:
@@ -81,7 +87,9 @@ class TableTools:
     def _look_up_tool(self) -> Tool:
         search, shown = self._finder.search, self._naming_fields[-1]
         # The describing field comes before the id: small models cannot pick the right row otherwise.
-        fields = {shown.name: shown.expression} | {name: f"row.{column}" for column, name in self._ids.items()}
+        fields = {shown.name: shown.expression} | {
+            name: f"row.{column}" for column, name in self._ids.items()
+        }
         where = f"same({search.expression}, {search.name})"
         return Tool(
             name=self._find_tool,
@@ -91,7 +99,9 @@ class TableTools:
         )
 
     def _row_tool(self, name: str, description: str, *more: Parameter) -> Tool:
-        ids = [Parameter(name=name, type=self._table.column(column).type) for column, name in self._ids.items()]
+        ids = [
+            Parameter(name=name, type=self._table.column(column).type) for column, name in self._ids.items()
+        ]
         missing = f"There is no such {spoken(self._noun)}."
         find = Find(name="found", table=self._table.name, where=self._where(), missing=missing)
         return Tool(name=name, description=description, parameters=(*ids, *more), finds=(find,))
@@ -121,10 +131,15 @@ class TableTools:
         value = self._rows[index][column.name]
         # An answer that most rows share could be given without looking.
         sample = self._rng.sample(self._rows, min(len(self._rows), 50))
-        if not is_sayable(value) or sum(row[column.name] == value for row in sample) > max(1, len(sample) // 5):
+        if not is_sayable(value) or sum(row[column.name] == value for row in sample) > max(
+            1, len(sample) // 5
+        ):
             return None
         request = self._word(_ASK_PHRASINGS, index, column=spoken(column.name))
-        plan = [*self._reach(index, f"get_{self._noun}", {}), Step("finish", {"answer": Pick(1, column.name)})]
+        plan = [
+            *self._reach(index, f"get_{self._noun}", {}),
+            Step("finish", {"answer": Pick(1, column.name)}),
+        ]
         answer = Answer(type=column.type, value=to_shown(value, column.type))
         return Proposal(f"ask_{self._noun}", request, self._subject(index), plan, answer=answer)
 
@@ -142,7 +157,9 @@ class TableTools:
 
     def _word(self, phrasings: tuple[str, ...], index: int, **values: str) -> str:
         facts = [f'{spoken(field.name)} "{field.values[index]}"' for field in self._naming_fields]
-        return self._rng.choice(phrasings).format(row=f"the {spoken(self._noun)} with {' and '.join(facts)}", **values)
+        return self._rng.choice(phrasings).format(
+            row=f"the {spoken(self._noun)} with {' and '.join(facts)}", **values
+        )
 
     def _key(self, index: int) -> dict[str, Value]:
         return {column: self._rows[index][column] for column in self._table.key}

@@ -35,7 +35,9 @@ class _Booking:
         self._add_look_ups()
         self._add_changes()
         within_capacity = f"all({self._taken('x')} <= x.capacity for x in {self.table})"
-        self.draft.invariants.append(Invariant(description="Nothing is overbooked.", expression=within_capacity))
+        self.draft.invariants.append(
+            Invariant(description="Nothing is overbooked.", expression=within_capacity)
+        )
         self.draft.proposers += [self._propose_booking, self._propose_cancellation]
 
     def _taken(self, event: str) -> str:
@@ -62,16 +64,24 @@ class _Booking:
 
     def _add_look_ups(self) -> None:
         key, table = self.key, self.table
-        fields = {"date": "row.date", "places_left": f"row.capacity - {self._taken('row')}", key: f"row.{key}"}
+        fields = {
+            "date": "row.date",
+            "places_left": f"row.capacity - {self._taken('row')}",
+            key: f"row.{key}",
+        }
         self.draft.tools.append(
             Tool(
                 name=f"find_{table}",
                 description=f"List the {table} with a title.",
                 parameters=(Parameter(name="title", type="text"),),
-                result=Rows(table=table, where="same(row.title, title)", fields=fields, order_by=("row.date",)),
+                result=Rows(
+                    table=table, where="same(row.title, title)", fields=fields, order_by=("row.date",)
+                ),
             )
         )
-        of_event = {name: f"first(e.{name} for e in {table} if e.{key} == row.{key})" for name in ("title", "date")}
+        of_event = {
+            name: f"first(e.{name} for e in {table} if e.{key} == row.{key})" for name in ("title", "date")
+        }
         self.draft.add_listing_by_person("booking", of_event)
 
     def _add_changes(self) -> None:
@@ -87,7 +97,11 @@ class _Booking:
                 Guard(require=is_new, message=f"That {person} already has a place."),
                 Guard(require=f"{self._taken(noun)} < {noun}.capacity", message=f"That {noun} is full."),
             ),
-            effects=(Insert(table="bookings", values={f"{person}_id": f"owner.{person}_id", key: key}, name="made"),),
+            effects=(
+                Insert(
+                    table="bookings", values={f"{person}_id": f"owner.{person}_id", key: key}, name="made"
+                ),
+            ),
             result=Record(fields={"booking_id": "made.booking_id"}),
         )
         booking_id, booking = by_id("booking")
@@ -106,13 +120,19 @@ class _Booking:
         is_booked = any(each["owner"] == name and each["event"] is event for each in self.bookings)
         if is_booked or event["taken"] == event["capacity"]:
             return None
-        request = self.draft.word(_BOOK_PHRASINGS, name=name, title=event["title"], date=event["date"], noun=self.noun)
+        request = self.draft.word(
+            _BOOK_PHRASINGS, name=name, title=event["title"], date=event["date"], noun=self.noun
+        )
         plan = [
             Step(f"find_{self.table}", {"title": event["title"]}),
-            Step(f"book_{self.noun}", {self.person: name, self.key: Pick(0, self.key, {"date": event["date"]})}),
+            Step(
+                f"book_{self.noun}", {self.person: name, self.key: Pick(0, self.key, {"date": event["date"]})}
+            ),
             FINISH,
         ]
-        change = inserted("bookings", "booking_id", **{person_key: owner[person_key], self.key: event[self.key]})
+        change = inserted(
+            "bookings", "booking_id", **{person_key: owner[person_key], self.key: event[self.key]}
+        )
         return Proposal(f"book_{self.noun}", request, name, plan, [change])
 
     def _propose_cancellation(self) -> Proposal:

@@ -33,8 +33,14 @@ class _Ledger:
         draft.add_listing_by_person(self.noun, {"kind": "row.kind", "balance": "row.balance"})
         self._add_transfer_tool()
         draft.invariants += [
-            Invariant(description="Money is conserved.", expression=f"sum(x.balance for x in {table})", kind="conserved"),
-            Invariant(description="No balance is negative.", expression=f"all(x.balance >= 0 for x in {table})"),
+            Invariant(
+                description="Money is conserved.",
+                expression=f"sum(x.balance for x in {table})",
+                kind="conserved",
+            ),
+            Invariant(
+                description="No balance is negative.", expression=f"all(x.balance >= 0 for x in {table})"
+            ),
         ]
         draft.proposers += [self._propose_transfer, self._propose_balance]
 
@@ -42,7 +48,11 @@ class _Ledger:
         draft, noun, person = self.draft, self.noun, self.draft.domain.person
         for owner in draft.people:
             self.by_owner[owner["name"]] = [
-                {f"{person}_id": owner[f"{person}_id"], "kind": kind, "balance": self.rng.randint(2_000, 90_000)}
+                {
+                    f"{person}_id": owner[f"{person}_id"],
+                    "kind": kind,
+                    "balance": self.rng.randint(2_000, 90_000),
+                }
                 for kind in self.rng.sample(draft.domain.ledger.names, self.rng.randint(2, 3))
             ]
         rows = [row for rows in self.by_owner.values() for row in rows]
@@ -60,7 +70,9 @@ class _Ledger:
             Guard(require=f"amount <= {source.name}.balance", message="The balance is too low."),
         ]
         if self.limit:
-            guards.append(Guard(require=f"amount <= {self.limit}", message=f"The limit is ${self.limit // 100}."))
+            guards.append(
+                Guard(require=f"amount <= {self.limit}", message=f"The limit is ${self.limit // 100}.")
+            )
         record = {name: name for name in (source_id.name, target_id.name, "amount")} | {"made_on": "today()"}
         self.draft.tools.append(
             Tool(
@@ -84,7 +96,12 @@ class _Ledger:
         source, target = self.rng.sample(self.by_owner[name], 2)
         cents = self.rng.randint(2, min(source["balance"], self.limit or 90_000) // 250) * 250
         request = self.draft.word(
-            _TRANSFER_PHRASINGS, name=name, amount=cents / 100, source=source["kind"], target=target["kind"], noun=noun
+            _TRANSFER_PHRASINGS,
+            name=name,
+            amount=cents / 100,
+            source=source["kind"],
+            target=target["kind"],
+            noun=noun,
         )
         ends = {f"from_{key}": source, f"to_{key}": target}
         picks = {argument: Pick(0, key, {"kind": row["kind"]}) for argument, row in ends.items()}
@@ -102,7 +119,9 @@ class _Ledger:
         row = self.rng.choice(self.by_owner[name])
         request = self.draft.word(_BALANCE_PHRASINGS, name=name, kind=row["kind"], noun=self.noun)
         plan = [self._look_up(name), Step("finish", {"answer": Pick(0, "balance", {"kind": row["kind"]})})]
-        return Proposal("ask_balance", request, name, plan, answer=Answer(type="money", value=row["balance"] / 100))
+        return Proposal(
+            "ask_balance", request, name, plan, answer=Answer(type="money", value=row["balance"] / 100)
+        )
 
     def _look_up(self, name: str) -> Step:
         return Step(f"find_{self.table}", {self.draft.domain.person: name})

@@ -23,7 +23,9 @@ class _LifeCycle:
     def __init__(self, draft: Draft) -> None:
         self.draft, self.words, self.rng = draft, draft.domain.life_cycle, draft.rng
         self.noun, self.table = self.words.noun, plural(self.words.noun)
-        self.moves = self.words.moves if draft.tiny else self.rng.sample(self.words.moves, self.rng.randint(2, 3))
+        self.moves = (
+            self.words.moves if draft.tiny else self.rng.sample(self.words.moves, self.rng.randint(2, 3))
+        )
         self.has_history = not draft.tiny and self.rng.random() < 0.5
         self.open_rows: list[Row] = []
 
@@ -63,7 +65,9 @@ class _LifeCycle:
     def _add_move(self, move: Move) -> None:
         noun = self.noun
         parameter, find = by_id(noun)
-        effects: list[Effect] = [Update(table=self.table, where=find.where, values={"status": repr(move.status)})]
+        effects: list[Effect] = [
+            Update(table=self.table, where=find.where, values={"status": repr(move.status)})
+        ]
         if self.has_history:
             values = {f"{noun}_id": f"{noun}_id", "status": repr(move.status), "changed_on": "today()"}
             effects.append(Insert(table=f"{noun}_events", values=values))
@@ -82,7 +86,8 @@ class _LifeCycle:
         amount = self.words.amount
         parameter, find = by_id(self.noun)
         in_range = Guard(
-            require=f"1 <= {amount} <= {_LARGEST_AMOUNT}", message=f"The {amount} goes from 1 to {_LARGEST_AMOUNT}."
+            require=f"1 <= {amount} <= {_LARGEST_AMOUNT}",
+            message=f"The {amount} goes from 1 to {_LARGEST_AMOUNT}.",
         )
         self.draft.tools.append(
             Tool(
@@ -106,7 +111,9 @@ class _LifeCycle:
             event = f"{self.noun}_event"
             day = self.draft.today.isoformat()
             changes.append(inserted(plural(event), f"{event}_id", **key, status=move.status, changed_on=day))
-        request = self.draft.word(move.phrasings, name=row["owner"], topic=row[self.words.about], noun=self.noun)
+        request = self.draft.word(
+            move.phrasings, name=row["owner"], topic=row[self.words.about], noun=self.noun
+        )
         tool = f"{move.verb}_{self.noun}"
         return Proposal(tool, request, row["owner"], self._plan(row, tool, {}), changes)
 
@@ -114,7 +121,12 @@ class _LifeCycle:
         row, amount = self.rng.choice(self.open_rows), self.words.amount
         value = self.rng.choice([each for each in range(1, _LARGEST_AMOUNT + 1) if each != row[amount]])
         request = self.draft.word(
-            _AMOUNT_PHRASINGS, name=row["owner"], topic=row[self.words.about], noun=self.noun, amount=amount, value=value
+            _AMOUNT_PHRASINGS,
+            name=row["owner"],
+            topic=row[self.words.about],
+            noun=self.noun,
+            amount=amount,
+            value=value,
         )
         change = updated(self.table, {f"{self.noun}_id": row[f"{self.noun}_id"]}, **{amount: value})
         plan = self._plan(row, f"set_{amount}", {amount: value})

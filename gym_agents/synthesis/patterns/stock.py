@@ -4,7 +4,18 @@ from functools import partial
 
 from gym_agents.synthesis.draft import Draft, Row, by_id, plural
 from gym_agents.synthesis.proposal import FINISH, Pick, Proposal, Step, inserted, updated
-from gym_agents.worlds.spec import Column, Effect, Guard, Insert, Invariant, Parameter, Record, Rows, Tool, Update
+from gym_agents.worlds.spec import (
+    Column,
+    Effect,
+    Guard,
+    Insert,
+    Invariant,
+    Parameter,
+    Record,
+    Rows,
+    Tool,
+    Update,
+)
 from gym_agents.worlds.tasks import Answer
 
 _MOVEMENTS = {
@@ -110,8 +121,13 @@ class _Stock:
     def _propose_count(self) -> Proposal:
         row = self.rng.choice(self.rows)
         request = self.draft.word(_COUNT_PHRASINGS, name=row["name"], variant=row["variant"])
-        plan = [self._look_up(row), Step("finish", {"answer": Pick(0, "on_hand", {"variant": row["variant"]})})]
-        return Proposal("ask_stock", request, row["name"], plan, answer=Answer(type="integer", value=row["on_hand"]))
+        plan = [
+            self._look_up(row),
+            Step("finish", {"answer": Pick(0, "on_hand", {"variant": row["variant"]})}),
+        ]
+        return Proposal(
+            "ask_stock", request, row["name"], plan, answer=Answer(type="integer", value=row["on_hand"])
+        )
 
     def _look_up(self, row: Row) -> Step:
         return Step(f"find_{self.table}", {"name": row["name"]})

@@ -21,10 +21,15 @@ _STATE = "trainer_state.safetensors"
 def latest_checkpoint(folder: Path) -> tuple[int, Path | None]:
     """Give the last saved step and its checkpoint, or 0 and none."""
     saved = [path.parent for path in folder.glob(f"[!.]*/{_MANIFEST}")]
-    return max(((read_versioned(path / _MANIFEST, CHECKPOINT_FORMAT)["step"], path) for path in saved), default=(0, None))
+    return max(
+        ((read_versioned(path / _MANIFEST, CHECKPOINT_FORMAT)["step"], path) for path in saved),
+        default=(0, None),
+    )
 
 
-def save_checkpoint(folder: Path, name: str, policy: HFModel, optimiser: torch.optim.Optimizer | None) -> None:
+def save_checkpoint(
+    folder: Path, name: str, policy: HFModel, optimiser: torch.optim.Optimizer | None
+) -> None:
     """Save under `name`, whole or not at all, then delete the `step-` checkpoints that it replaces."""
     partial = folder / ".partial"
     shutil.rmtree(partial, ignore_errors=True)

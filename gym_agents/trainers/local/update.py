@@ -34,7 +34,9 @@ def update(
     return Update(loss, norm.item(), gap, applied)
 
 
-def accumulate_gradients(policy: HFModel, rows: Sequence[Row], stage: Stage, token_budget: int) -> tuple[float, float]:
+def accumulate_gradients(
+    policy: HFModel, rows: Sequence[Row], stage: Stage, token_budget: int
+) -> tuple[float, float]:
     """Add the gradient of the mean loss over all trained tokens. The budget does not change it."""
     trained_tokens = sum(sum(row.mask) for row in rows)
     total = gap = 0.0

@@ -1,0 +1,55 @@
+import os
+from pathlib import Path
+
+import pytest
+
+import gym_agents
+from tests.support import envs
+
+for _name in ("Sums", "Countdown", "Handshake", "Echo"):
+    gym_agents.register(f"{_name}-v0", getattr(envs, _name))
+
+REFERENCE_DATA = Path(
+    os.environ.get("GYM_AGENTS_REFERENCE_DATA", Path(__file__).parents[2] / "shared" / "data")
+)
+
+
+@pytest.fixture(scope="session")
+def reference_data():
+    if not REFERENCE_DATA.is_dir():
+        pytest.skip("no reference data: set GYM_AGENTS_REFERENCE_DATA to its folder")
+    return REFERENCE_DATA
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item, call):
+    report = yield
+    if report.skipped and os.environ.get("CI") and REFERENCE_DATA.is_dir() and "reference" in item.path.parts:
+        report.outcome, report.longrepr = (
+            "failed",
+            f"skipped although the reference data is here: {report.longrepr}",
+        )
+    return report
+
+
+@pytest.fixture(scope="session")
+def worlds(tmp_path_factory):
+    """A folder of medium worlds."""
+    folder = tmp_path_factory.mktemp("worlds")
+    gym_agents.synth_worlds(folder, count=4, seed=1)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def tiny_world(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("tiny")
+    gym_agents.synth_worlds(folder, size="tiny", tasks=40)
+    return folder / "world-0000"
+
+
+@pytest.fixture(scope="session")
+def tiny_model(tmp_path_factory):
+    """The folder of a two-layer Llama with random weights and a byte-level tokenizer."""
+    from tests.support.models import save_tiny_model
+
+    return str(save_tiny_model(tmp_path_factory.mktemp("model")))

@@ -1,0 +1,49 @@
+"""Runs what the docs show, and the benchmarks at a reduced size."""
+
+import re
+import subprocess
+import sys
+
+import pytest
+import yaml
+
+import gym_agents
+from gym_agents.trainers.recipe import load_recipe
+from tests.support.commands import ROOT
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.DOTALL)
+
+
+def test_the_environment_in_the_docs_passes_check(tmp_path):
+    usage, definition = blocks("docs/environments.md", "python")
+    names = {}
+    exec(usage, names)
+    assert names["info"]["valid"]
+    (tmp_path / "sums.py").write_text(definition)
+    report = gym_agents.check(f"{tmp_path}/sums.py:Sums", tasks=10)
+    assert {each.status for each in report.checks} == {"passed"}, report
+
+
+def test_the_recipe_in_the_docs_is_valid():
+    [recipe] = blocks("docs/training.md", "yaml")
+    assert list(load_recipe(yaml.safe_load(recipe)).stages) == ["imitation", "grpo"]
+
+
+def run_benchmark(name, *arguments):
+    command = [sys.executable, ROOT / "benchmarks" / name, *map(str, arguments)]
+    return subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
+
+
+@pytest.mark.parametrize("name", ["update_speed.py", "sampling_speed.py"])
+def test_a_speed_benchmark_prints_both_sides(name, tiny_model):
+    output = run_benchmark(name, "--model", tiny_model, "--prompt", 50, "--rollouts", 2, "--repeats", 1)
+    assert len(re.findall(r"[0-9.]+x$", output, re.MULTILINE)) == 2
+
+
+def test_the_control_follows_a_quickstart(tiny_model, tmp_path):
+    overrides = [f"model={tiny_model}", "max_tokens=2", "stages.imitation.steps=2", "stages.grpo.steps=1"]
+    gym_agents.quickstart(tmp_path, tasks=2, overrides=overrides)
+    steps = re.match(r"Imitation alone, ([0-9]+) steps", run_benchmark("imitation_alone.py", tmp_path))
+    assert int(steps.group(1)) >= 2

@@ -1,0 +1,51 @@
+"""The files in `samples/` are frozen. Every later version must open them whole."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+import gym_agents
+from gym_agents import InputError
+
+SAMPLES = Path(__file__).parent / "samples"
+
+
+@pytest.fixture
+def copy(tmp_path, monkeypatch):
+    """The samples name each other by relative paths."""
+    monkeypatch.chdir(shutil.copytree(SAMPLES, tmp_path / "samples"))
+
+
+def test_the_stored_run_replays_in_the_stored_world(copy):
+    episodes = list(gym_agents.read_episodes("run-1"))
+    assert [episode.success for episode in episodes] == [True] * 4
+    for episode in episodes:
+        env = gym_agents.make(episode.task.env, split=episode.task.split, **episode.task.options)
+        observation, _ = env.reset(seed=episode.task.seed)
+        for turn in episode.turns:
+            assert observation == turn.observation
+            observation, reward, *_ = env.step(turn.reply)
+            assert reward == turn.reward
+
+
+def test_the_stored_run_resumes(copy):
+    Path("run-1/episodes.jsonl").write_text(Path("run-1/episodes.jsonl").read_text().partition("\n")[2])
+    summary = gym_agents.evaluate(
+        "ToolWorld-v0", "oracle", "run-1", options={"world": "world-1", "split": "all"}
+    )
+    assert (summary.episodes, summary.success_rate) == (4, 1)
+
+
+def test_the_stored_training_run_resumes_from_its_checkpoint(copy):
+    before = Path("training-1/metrics.jsonl").read_text()
+    assert gym_agents.train("recipe.yaml", "training-1").steps == 2
+    assert Path("training-1/metrics.jsonl").read_text().startswith(before) and before.count("\n") == 1
+
+
+@pytest.mark.parametrize("name", ["training-1/run.json", "training-1/checkpoints/step-000001/trainer.json"])
+def test_a_newer_format_is_refused(copy, name):
+    Path(name).write_text(json.dumps(json.loads(Path(name).read_text()) | {"format": 2}))
+    with pytest.raises(InputError, match=r"format 2.*Upgrade"):
+        gym_agents.train("recipe.yaml", "training-1")

@@ -1,0 +1,75 @@
+import json
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+import gym_agents
+from gym_agents import InputError
+from gym_agents.worlds.folder import load_world, save_world
+from tests.support.shop import shop_task, shop_world
+
+
+@pytest.fixture
+def folder(tmp_path):
+    save_world(shop_world(tasks=[shop_task()]), tmp_path)
+    return tmp_path
+
+
+def replace_text(path, old, new):
+    assert old in path.read_text()
+    path.write_text(path.read_text().replace(old, new))
+
+
+def run_sql(folder, script):
+    with closing(sqlite3.connect(folder / "data.sqlite")) as connection:
+        connection.executescript(script)
+
+
+def test_a_saved_world_loads_as_it_was(folder):
+    loaded = load_world(folder)
+    assert (loaded.spec, loaded.tasks) == (shop_world().spec, (shop_task(),))
+
+
+def test_a_trigger_in_the_stored_database_never_runs(folder):
+    run_sql(folder, "CREATE TRIGGER wipe AFTER UPDATE ON accounts BEGIN DELETE FROM orders; END;")
+    env = gym_agents.make("ToolWorld-v0", world=folder)
+    env.reset(seed=0)
+    assert [env.step(env.oracle())[1] for _ in range(2)] == [0, 1]
+
+
+def test_an_edited_world_is_read_again(folder):
+    gym_agents.make("ToolWorld-v0", world=folder).reset(seed=0)
+    replace_text(folder / "tasks.jsonl", "Pay 25", "Give 25.00")
+    assert gym_agents.make("ToolWorld-v0", world=folder).reset(seed=0)[0] == "Give 25.00 to Ana Lee."
+
+
+DAMAGE = {
+    "format 2": lambda folder: replace_text(folder / "world.json", '"format": 1', '"format": 2'),
+    "world.json, line": lambda folder: (folder / "world.json").write_text('{"format": 1,'),
+    "Did you mean 'guards'": lambda folder: replace_text(folder / "world.json", '"guards"', '"gaurds"'),
+    "kind must be one of": lambda folder: replace_text(folder / "world.json", '"delete"', '"erase"'),
+    "tool deposit: in `account.balanse": lambda folder: replace_text(
+        folder / "world.json", "account.balance + amount >= 0", "account.balanse > 0"
+    ),
+    "no file .*data.sqlite": lambda folder: (folder / "data.sqlite").unlink(),
+    "data.sqlite is damaged": lambda folder: (folder / "data.sqlite").write_bytes(b"not a database" * 100),
+    "has no table notes": lambda folder: run_sql(folder, "DROP TABLE notes"),
+    "no such column": lambda folder: run_sql(folder, "ALTER TABLE orders DROP COLUMN item"),
+    "tasks.jsonl, line 2": lambda folder: (folder / "tasks.jsonl").write_text(
+        shop_task().model_dump_json() + "\n{"
+    ),
+    "task t: Unknown tool": lambda folder: replace_text(
+        folder / "tasks.jsonl", '"name":"deposit"', '"name":"pay"'
+    ),
+    "doing nothing would solve it": lambda folder: (folder / "tasks.jsonl").write_text(
+        json.dumps(shop_task().model_dump() | {"changes": []})
+    ),
+}
+
+
+@pytest.mark.parametrize("message", DAMAGE)
+def test_a_damaged_folder_is_refused_with_the_cause(folder, message):
+    DAMAGE[message](folder)
+    with pytest.raises(InputError, match=message):
+        gym_agents.make("ToolWorld-v0", world=folder)
