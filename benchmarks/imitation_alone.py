@@ -38,5 +38,6 @@ if __name__ == "__main__":
     )
     took = sum(step_seconds(folder / "train-imitation-alone"))
     print(
-        f"Imitation alone, {steps} steps in {took:.0f} s against {sum(seconds):.0f} s: {describe_success(summary)}"
+        f"Imitation alone, {steps} steps in {took:.0f} s against {sum(seconds):.0f} s:",
+        describe_success(summary),
     )

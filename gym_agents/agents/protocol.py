@@ -37,7 +37,7 @@ class Reply:
 
 @dataclass(frozen=True, slots=True)
 class Aside:
-    """A call made before the reply, to rewrite a memory or to reflect. It is recorded as a turn with no action."""
+    """A call made before the reply, such as a rewrite of a memory. It becomes a turn with no action."""
 
     prompt: str
     reply: Reply

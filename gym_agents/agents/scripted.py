@@ -32,7 +32,7 @@ class NoopAgent(_Scripted):
 
 
 class RandomAgent(_Scripted):
-    """Takes a random listed choice, or calls a random tool with values that it has seen, or repeats a word."""
+    """Takes a listed choice, or calls a tool with values that it has seen, or repeats a word."""
 
     async def act(self, view: View) -> Reply:
         seen = "\n".join([*(turn.observation for turn in view.history), view.observation])

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from statistics import NormalDist
 
-from gym_agents.core.episode import Episode
+from gym_agents.core.episode import Episode, Seat
 
 _Z = NormalDist().inv_cdf(0.975)
 
@@ -28,6 +28,22 @@ class Summary:
     by_task_type: dict[str, dict[str, float]]
     by_seat: dict[str, dict[str, float]]
     first_error: str | None
+
+
+@dataclass(slots=True)
+class _Tally:
+    episodes: int = 0
+    successes: int = 0
+    reward: float = 0.0
+
+    def add(self, result: Episode | Seat) -> None:
+        self.episodes += 1
+        self.successes += result.success
+        self.reward += result.reward
+
+    def means(self) -> dict[str, float]:
+        count = self.episodes
+        return {"episodes": count, "success_rate": self.successes / count, "mean_reward": self.reward / count}
 
 
 def wilson_interval(rate: float, size: float) -> tuple[float, float]:
@@ -57,9 +73,9 @@ def success_interval(results: Sequence[Sequence[bool]]) -> tuple[float, tuple[fl
 def summarise(episodes: Iterable[Episode]) -> Summary:
     """Summarise in one pass, keeping no episode."""
     by_task: dict[str, list[bool]] = defaultdict(list)
-    by_type: dict[str, Counter[str]] = defaultdict(Counter)
-    by_seat: dict[str, Counter[str]] = defaultdict(Counter)
-    totals: Counter[str] = Counter()
+    by_type: dict[str, _Tally] = defaultdict(_Tally)
+    by_seat: dict[str, _Tally] = defaultdict(_Tally)
+    overall, turns, invalid = _Tally(), 0, 0
     endings: Counter[str] = Counter()
     first_error = None
     for episode in episodes:
@@ -69,12 +85,13 @@ def summarise(episodes: Iterable[Episode]) -> Summary:
             continue
         actions = [turn for turn in episode.turns if turn.action is not None]
         by_task[episode.group].append(episode.success)
-        by_type[episode.task_type].update(episodes=1, success=episode.success, reward=episode.reward)
+        overall.add(episode)
+        by_type[episode.task_type].add(episode)
         for name, seat in episode.seats.items():
-            by_seat[name].update(episodes=1, success=seat.success, reward=seat.reward)
-        totals.update(episodes=1, reward=episode.reward, turns=len(actions))
-        totals.update(invalid=sum(not turn.valid for turn in actions))
-    count = totals["episodes"]
+            by_seat[name].add(seat)
+        turns += len(actions)
+        invalid += sum(not turn.valid for turn in actions)
+    count = overall.episodes
     rate, interval = success_interval([by_task[task] for task in sorted(by_task)]) if count else (None, None)
     return Summary(
         episodes=count,
@@ -82,12 +99,12 @@ def summarise(episodes: Iterable[Episode]) -> Summary:
         tasks=len(by_task),
         success_rate=rate,
         interval=interval,
-        mean_reward=totals["reward"] / count if count else None,
-        mean_turns=totals["turns"] / count if count else None,
-        invalid_rate=totals["invalid"] / totals["turns"] if totals["turns"] else None,
+        mean_reward=overall.reward / count if count else None,
+        mean_turns=turns / count if count else None,
+        invalid_rate=invalid / turns if turns else None,
         endings=dict(endings),
-        by_task_type={name: _means(sums) for name, sums in sorted(by_type.items())},
-        by_seat={name: _means(sums) for name, sums in by_seat.items()},
+        by_task_type={name: tally.means() for name, tally in sorted(by_type.items())},
+        by_seat={name: tally.means() for name, tally in by_seat.items()},
         first_error=first_error,
     )
 
@@ -97,8 +114,3 @@ def describe_success(summary: Summary) -> str:
     if summary.success_rate is None or summary.interval is None:
         return "no scored episodes"
     return f"{summary.success_rate:.1%} ({summary.interval[0]:.1%} to {summary.interval[1]:.1%})"
-
-
-def _means(sums: Counter[str]) -> dict[str, float]:
-    count = sums["episodes"]
-    return {"episodes": count, "success_rate": sums["success"] / count, "mean_reward": sums["reward"] / count}

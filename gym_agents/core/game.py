@@ -124,7 +124,6 @@ class TextGame(EnvBase, AECEnv[str, str, str | None]):
         self._replies: dict[str, object] = {}
         self._complaints: dict[str, str] = {}
         self._has_moved: set[str] = set()
-        self._skip_agent_selection = None
         self.infos = {seat: self._info(seat) for seat in self.agents}
         self.waiting = list(self.movers())
         self.agent_selection = self.waiting[0]

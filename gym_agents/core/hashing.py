@@ -59,7 +59,7 @@ def _plain(value: Any) -> Any:
         return _plain(value.tolist())
     if hasattr(value, "model_dump"):
         return _plain(value.model_dump())
-    if type(value).__repr__ is object.__repr__:
+    if repr(value) == object.__repr__(value):
         raise TypeError(
             f"A {type(value).__name__} cannot be hashed by content. Use plain data or a dataclass."
         )

@@ -142,7 +142,7 @@ def _completion(reply: dict[str, Any]) -> Completion:
     extras["cut"] = choice.get("finish_reason") == "length"
     if not choice["message"].get("tool_calls"):
         return Completion(str(content), extras=extras)
-    # An environment takes one call a turn. Any others are left out of the history, so the model can repeat them.
+    # An environment takes one call a turn. Others are left out of the history, to be made again.
     call = choice["message"]["tool_calls"][0]
     name, arguments = call["function"]["name"], call["function"].get("arguments") or "{}"
     parsed = _parsed(arguments)

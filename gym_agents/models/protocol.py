@@ -11,7 +11,7 @@ from gym_agents.core.errors import InputError, require_count
 
 @dataclass(frozen=True, slots=True)
 class Message:
-    """One message of a conversation. A tool call is an assistant's text, and its result has the role `tool`."""
+    """A message. A tool call is an assistant's text, and its result has the role `tool`."""
 
     role: Literal["system", "user", "assistant", "tool"]
     content: str
@@ -63,7 +63,7 @@ class Model(Protocol):
     """Anything that continues a conversation. Many calls may be in flight at once."""
 
     async def generate(self, request: Request) -> Completion:
-        """Reply, or raise `ContextOverflow`, `InfrastructureError` or, for a wrong key or name, `InputError`."""
+        """Reply, or raise `ContextOverflow`, `InfrastructureError` or, for a wrong key, `InputError`."""
 
     async def close(self) -> None:
         """Release what belongs to the running event loop. The model may be used again afterwards."""

@@ -48,7 +48,8 @@ class Rollout:
         self.turns: list[Turn] = []
         self._step = 0
         self._overflowed = False
-        self._parent, self._branch_turn = (job.parent.id, job.branch_turn) if job.parent else (None, None)
+        self._parent = job.parent.id if job.parent else None
+        self._branch_turn = job.branch_turn if job.parent else None
         self._briefings: dict[str, Seat] = {}
         self._labels: dict[str, object] = {}
         self._totals: dict[str, Counter[str]] = {}

@@ -70,6 +70,6 @@ def _lines(path: Path) -> Iterator[tuple[bytes, Episode]]:
                 if not line.endswith(b"\n"):
                     return
                 raise InputError(
-                    f"{path}, line {number}: this is not an episode ({error}). Delete the line to play it again."
+                    f"{path}, line {number}: not an episode ({error}). Delete the line to play it again."
                 ) from None
             yield line if line.endswith(b"\n") else line + b"\n", episode

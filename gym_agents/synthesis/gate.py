@@ -102,11 +102,11 @@ def _solve(
         if not isinstance(argument, Pick):
             return argument
         if instead and (argument.step, argument.clues) == (instead[0].step, instead[0].clues):
-            return instead[1][argument.field]
+            return instead[1][argument.column]
         rows = [row for row in _rows_of(results[argument.step]) if _fits(row, argument)]
         if len(rows) != 1:
             raise Rejection("the request fits several rows" if rows else "the request fits no row")
-        return rows[0][argument.field]
+        return rows[0][argument.column]
 
     calls: list[ToolCall] = []
     results: list[Any] = []

@@ -79,7 +79,7 @@ def synth_from_db(
 ) -> SynthReport:
     """Write a world with up to `tasks` tasks, made from a SQLite file that is only read.
 
-    `tables` limits which tables get tools. `tiny` keeps one table's look-up and a few changes, for small models.
+    `tables` limits which tables get tools. `tiny` keeps one table's look-up and a few changes.
     """
     require_count("tasks", tasks)
     folder, path = Path(out), Path(source).expanduser()

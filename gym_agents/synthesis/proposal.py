@@ -10,10 +10,10 @@ from gym_agents.worlds.tasks import Answer
 
 @dataclass(frozen=True, slots=True)
 class Pick:
-    """A value read from an earlier step's result: this field of the one row that fits the clues."""
+    """A value read from an earlier step's result: this column of the one row that fits the clues."""
 
     step: int
-    field: str
+    column: str
     clues: Mapping[str, Value] = field(default_factory=dict)
 
 

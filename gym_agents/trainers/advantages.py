@@ -20,7 +20,7 @@ def group_episodes(episodes: Iterable[Episode]) -> list[list[Episode]]:
 
 
 def standardise(values: Sequence[float]) -> list[float]:
-    """z = (x - mean) / (std + 1e-6), with the sample deviation. Equal values, or a lone one, give exactly 0."""
+    """z = (x - mean) / (std + 1e-6), with the sample deviation. Equal values give exactly 0."""
     array = np.asarray(values, dtype=np.float64)
     if array.max() == array.min():
         return [0.0] * len(values)

@@ -87,7 +87,7 @@ class Recipe(Strict):
         }
 
     def identity(self) -> dict[str, Any]:
-        """Give the settings that a resumed run must repeat. Those that only tune speed and memory may change."""
+        """Give the settings that a resumed run must repeat. Those for speed and memory may change."""
         free = {
             "device",
             "gradient_checkpointing",

@@ -45,7 +45,7 @@ class Attempt:
         return result
 
     def next_call(self) -> ToolCall:
-        """Give the first call of the solution that has not been made, or its ending once the rows are right."""
+        """Give the first call of the solution not yet made, or its ending once the rows are right."""
         *steps, ending = self.task.solution
         made = list(self._made)
         if self.task.answer or not self.task.changes or not self._has_right_rows():

@@ -1,4 +1,4 @@
-"""The world folder: `world.json`, `data.sqlite` and `tasks.jsonl`. Loading one runs none of its author's code."""
+"""The world folder: `world.json`, `data.sqlite` and `tasks.jsonl`. It is data, and runs no code."""
 
 import json
 import sqlite3

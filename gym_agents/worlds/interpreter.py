@@ -1,4 +1,4 @@
-"""Runs a tool of the spec. Its SQL is built once, and an agent's text only ever reaches it as a bound value."""
+"""Runs a tool of the spec. Its SQL is built once, and an agent's text reaches it only as a bound value."""
 
 import sqlite3
 from collections.abc import Mapping, Sequence

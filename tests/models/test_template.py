@@ -10,7 +10,8 @@ TOOL = {"name": "pay", "description": "Pay.", "parameters": {"properties": {"to"
 DROPS_THOUGHTS = CHATML.replace("{{ m.content }}", "{{ m.content.split('</think>')[-1] }}")
 NATIVE = "{% if tools %}{{ tools | tojson }}{% endif %}" + CHATML.replace(
     "{{ m.content }}",
-    "{{ m.content }}{% for c in m.tool_calls or [] %}<tool_call>{{ c.function | tojson }}</tool_call>{% endfor %}",
+    "{{ m.content }}{% for c in m.tool_calls or [] %}"
+    "<tool_call>{{ c.function | tojson }}</tool_call>{% endfor %}",
 )
 
 

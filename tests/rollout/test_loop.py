@@ -131,11 +131,13 @@ def test_an_environment_that_blocks_holds_up_no_other_episode():
 def test_a_slow_reply_holds_up_no_other_episode():
     class Waiting(OracleAgent):
         async def act(self, view):
-            while view.info["task_id"] == "train-0" and len(order) < 9:
-                await asyncio.sleep(0.001)
+            if view.info["task_id"] == "train-0":
+                await asyncio.wait_for(others_done.wait(), 30)
+            elif len(order) == 8:
+                others_done.set()
             return await super().act(view)
 
-    order = []
+    order, others_done = [], asyncio.Event()
     run_episodes(jobs("Countdown-v0", 10), Waiting(), concurrency=2, on_episode=order.append)
     assert [episode.task.seed for episode in order] == [*range(1, 10), 0]
 

@@ -23,7 +23,8 @@ SPEC = """{
       {"name": "body", "type": "text"}]}
   ],
   "tools": [
-    {"name": "find_accounts", "description": "Search by name.", "parameters": [{"name": "part", "type": "text"}],
+    {"name": "find_accounts", "description": "Search by name.",
+     "parameters": [{"name": "part", "type": "text"}],
      "result": {"kind": "rows", "table": "accounts", "where": "contains(row.owner, part)", "page_size": 2,
       "fields": {"owner": "row.owner", "balance": "row.balance", "account_id": "row.account_id"}}},
     {"name": "deposit", "description": "Add money.",
@@ -44,14 +45,16 @@ SPEC = """{
     {"name": "add_note", "description": "Note something on an order.",
      "parameters": [{"name": "order_id", "type": "integer"}, {"name": "body", "type": "text"}],
      "effects": [{"kind": "insert", "table": "notes", "values": {"order_id": "order_id", "body": "body"}}]},
-    {"name": "drop_order", "description": "Delete an order.", "parameters": [{"name": "order_id", "type": "integer"}],
+    {"name": "drop_order", "description": "Delete an order.",
+     "parameters": [{"name": "order_id", "type": "integer"}],
      "effects": [{"kind": "delete", "table": "orders", "where": "row.order_id == order_id"}]},
     {"name": "rename", "description": "Rename for a fee.",
      "parameters": [{"name": "account_id", "type": "integer"}, {"name": "owner", "type": "text"}],
      "effects": [
       {"kind": "update", "table": "accounts", "where": "row.account_id == account_id",
        "values": {"balance": "row.balance - 100"}},
-      {"kind": "update", "table": "accounts", "where": "row.account_id == account_id", "values": {"owner": "owner"}}]}
+      {"kind": "update", "table": "accounts", "where": "row.account_id == account_id",
+       "values": {"owner": "owner"}}]}
   ],
   "invariants": [{"description": "No debt.", "expression": "all(a.balance >= 0 for a in accounts)"}]
 }"""

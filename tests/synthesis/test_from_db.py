@@ -23,7 +23,8 @@ CREATE VIEW everyone AS SELECT * FROM staff;
 CREATE TRIGGER audit AFTER UPDATE ON staff BEGIN DELETE FROM empty; END;
 WITH n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 30)
 INSERT INTO "Order" SELECT 'g' || (i % 3), i, 'Order {' || i || '}', 'c' || (i % 7), i / 8.0, x'00ff' FROM n;
-INSERT INTO "line ""items\"\"" SELECT 'Part ' || ("from" % 15), "Group", "from", "from" * 7, 'r' || "from" FROM "Order";
+INSERT INTO "line ""items\"\""
+SELECT 'Part ' || ("from" % 15), "Group", "from", "from" * 7, 'r' || "from" FROM "Order";
 UPDATE "line ""items\"\"" SET amount = 'unknown' WHERE f = 4;
 INSERT INTO staff SELECT "from", 'Person ' || "from", "from" / 3, "from" || '@example.com', 't' FROM "Order";
 """

@@ -34,7 +34,8 @@ def test_rows_logprobs_and_gradients_are_exact_on_a_tool_world(tiny_world):
     assert tree.uses_tree and len(rows) == 3
     for episode, row in zip(episodes, rows, strict=True):
         first, second = episode.turns
-        between = f"{first.reply}<|im_end|>\n<|im_start|>user\n{second.observation}<|im_end|>\n<|im_start|>assistant\n"
+        between = f"{first.reply}<|im_end|>\n<|im_start|>user\n{second.observation}<|im_end|>\n"
+        between += "<|im_start|>assistant\n"
         assert between in tree.template.tokenizer.decode(row.ids)
 
     gradients = []
@@ -52,9 +53,9 @@ def test_rows_logprobs_and_gradients_are_exact_on_a_tool_world(tiny_world):
 
 
 class Terse(Sums):
-    """The model knows the answer, but likes to chat. Only the bare digit is paid."""
+    """The model gives a straight answer now and then, and otherwise starts to explain."""
 
-    instructions = "Answer with one digit."
+    instructions = "Answer briefly."
 
     def generate(self, rng):
         return rng.randint(1, 9), rng.choice(["pens", "cups", "cats", "hats", "keys", "eggs", "maps", "toys"])
@@ -63,16 +64,16 @@ class Terse(Sums):
         return "I have {} {}. How many do I have?".format(*self.task)
 
     def oracle(self):
-        return str(self.task[0])
+        return f"You have {self.task[0]}"
 
 
 def test_grpo_alone_teaches_the_real_model_on_held_out_tasks(tmp_path):
-    env, stage = f"{__file__}:Terse", {"steps": 8, "tasks": 4, "group_size": 16, "learning_rate": 3e-4}
+    env, stage = f"{__file__}:Terse", {"steps": 5, "tasks": 3, "group_size": 16, "learning_rate": 3e-4}
     result = train(
-        {"env": env, "model": REAL_MODEL, "max_tokens": 2, "stages": {"grpo": stage}}, tmp_path / "train"
+        {"env": env, "model": REAL_MODEL, "max_tokens": 4, "stages": {"grpo": stage}}, tmp_path / "train"
     )
     before, after = (
-        evaluate(env, f"hf:{model}", tmp_path / name, tasks=12, attempts=8, max_tokens=2)
+        evaluate(env, f"hf:{model}", tmp_path / name, tasks=12, attempts=8, max_tokens=4)
         for name, model in (("before", REAL_MODEL), ("after", result.checkpoint))
     )
     assert after.interval[0] > before.interval[1]

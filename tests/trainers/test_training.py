@@ -34,7 +34,7 @@ def metrics(out):
 
 
 def weights(checkpoint):
-    [path] = [each for each in checkpoint.glob("*model.safetensors")]
+    [path] = checkpoint.glob("*model.safetensors")
     return torch.cat([tensor.flatten() for _, tensor in sorted(load_file(path).items())])
 
 

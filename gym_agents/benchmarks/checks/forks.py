@@ -43,7 +43,7 @@ def check_forks_independent(subject: Subject) -> str:
 
 
 def _branch_points(subject: Subject) -> Iterator[tuple[Play, list[str], str]]:
-    """Stop episodes at their start, middle and last step. Give each with what follows when nothing is forked."""
+    """Stop episodes at their start, middle and last step. Give each with what should follow."""
     with subject.open() as match:
         if not match.forkable:
             raise NotPromised

@@ -43,7 +43,16 @@ _JUNK = (
     '{"name": null, "arguments": [1]}',
     '{"name": "',
 )
-_JUNK_ARGUMENTS = (None, "", -(10**30), 1e308, [[]], {"": {}}, "\x00\ud800", "'; DROP TABLE x; --")
+_JUNK_ARGUMENTS: tuple[object, ...] = (
+    None,
+    "",
+    -(10**30),
+    1e308,
+    [[]],
+    {"": {}},
+    "\x00\ud800",
+    "'; DROP TABLE x; --",
+)
 
 
 def check_farama(subject: Subject) -> str:

@@ -20,7 +20,7 @@ _RANDOM_EPISODES = 200
 
 
 def check_oracle(subject: Subject) -> str:
-    """In a game it is `check_noop` and `check_random` that measure the oracle; here it must play by the rules."""
+    """In a game the oracle only has to play by the rules here. The next two checks measure it."""
     count = 0
     for split in subject.splits:
         with subject.open(split) as match:

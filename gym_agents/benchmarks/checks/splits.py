@@ -16,7 +16,7 @@ def check_splits(subject: Subject) -> str:
 
 
 def _contents(subject: Subject, split: str) -> dict[str, int]:
-    """Identify each task by its declared content, and also by how it plays, which a declaration cannot hide."""
+    """Identify each task by its declared content, and by how it plays, which cannot be misdeclared."""
     contents = {}
     with subject.open(split) as match:
         for seed in subject.seeds(match):

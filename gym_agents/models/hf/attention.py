@@ -47,7 +47,7 @@ class _TreePass:
                 queries.split([len(mask) for mask in masks], dim=2), self._keys, masks, strict=True
             )
         ]
-        return torch.cat(outputs, dim=2)[0].unflatten(1, (-1, sharing)).transpose(0, 1).flatten(1, 2)
+        return torch.unflatten(torch.cat(outputs, dim=2)[0], 1, (-1, sharing)).transpose(0, 1).flatten(1, 2)
 
     def _masks_for(self, sharing: int, dtype: torch.dtype) -> list[torch.Tensor]:
         if (sharing, dtype) not in self._masks:

@@ -43,7 +43,9 @@ def merge_for_sampling(network: Any) -> Callable[[], None]:
                 adapters = [adapter for adapter in layer.active_adapters if adapter in layer.lora_A]
                 weight = base.weight
                 for adapter in adapters:
-                    up, down = layer.lora_B[adapter].weight, layer.lora_A[adapter].weight
+                    up, down = (
+                        part[adapter].get_parameter("weight") for part in (layer.lora_B, layer.lora_A)
+                    )
                     weight = torch.addmm(weight, up, down, alpha=layer.scaling[adapter])
                 merged = _MergedLinear(weight, base.bias)
             else:

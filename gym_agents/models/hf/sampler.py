@@ -1,4 +1,4 @@
-"""Batched sampling. Each `step` is one forward pass for all open sequences, and new ones may join between steps."""
+"""Batched sampling. Each `step` is one forward pass for all open sequences, which new ones may join."""
 
 import random
 from collections import deque
@@ -40,7 +40,7 @@ class Generation:
 
 
 class TreeSampler:
-    """Computes each distinct prefix once, whether it is a shared prompt, an earlier turn or an equal reply."""
+    """Computes each distinct prefix once: a shared prompt, an earlier turn or an equal reply."""
 
     def __init__(self, network: Any, cache_tokens: int, drafter: Drafter | None = None) -> None:
         self._network, self._drafter = network, drafter
@@ -130,7 +130,7 @@ class TreeSampler:
 
 
 class PlainSampler:
-    """For architectures that tree attention does not fit: one sequence at a time, with the model's own cache."""
+    """Where tree attention does not fit: one sequence at a time, with the model's own cache."""
 
     def __init__(self, network: Any) -> None:
         self._network = network

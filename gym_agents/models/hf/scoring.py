@@ -52,9 +52,11 @@ def score_padded(network: Any, rows: Sequence[Masked], temperature: float = 1.0)
 
 def use_tree_attention(network: Any) -> bool:
     """Switch a model to tree attention if that computes the same as its own, and say whether it did."""
+    if network.config._attn_implementation == TREE_ATTENTION:
+        return True
     config = network.config.get_text_config()
     layer_types = set(getattr(config, "layer_types", None) or ())
-    # A short probe cannot reveal a window, a cap or length-dependent rotation, so these are ruled out by name.
+    # A short probe cannot reveal a window, a cap or length-dependent rotation, so these go by name.
     has_window = layer_types - {"full_attention"} if layer_types else getattr(config, "sliding_window", None)
     rope = getattr(config, "rope_parameters", None) or {}
     if (

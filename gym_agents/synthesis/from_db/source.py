@@ -102,7 +102,7 @@ class _Reader:
 
     def _copy_table(self, name: str) -> None:
         source, declared = self._source, self._inspector.get_columns(name)
-        query = sql.select(*(sql.column(sql.quoted_name(each["name"], True)) for each in declared))
+        query: Any = sql.select(*(sql.column(sql.quoted_name(each["name"], True)) for each in declared))
         rows = self._connection.execute(query.select_from(sql.table(sql.quoted_name(name, True)))).all()
         renamed = identifiers([each["name"] for each in declared], "field")
         columns, cells, kept = [], {}, {}

@@ -29,7 +29,7 @@ def load_policy(recipe: Recipe, checkpoint: Path | None = None) -> HFModel:
     if has_adapter and not recipe.lora:
         network = network.merge_and_unload().requires_grad_(True)
     if recipe.gradient_checkpointing:
-        network.gradient_checkpointing_enable(gradient_checkpointing_kwargs={"use_reentrant": False})
+        network.activation_checkpointing_enable({"use_reentrant": False})
     if recipe.lora and not has_adapter:
         targets = recipe.lora.target_modules
         config = peft.LoraConfig(
