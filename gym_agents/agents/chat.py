@@ -1,11 +1,12 @@
 """Agents that hold a conversation: a model's own, or the oracle's in a model's tokens."""
 
-from typing import TYPE_CHECKING
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
 
 from gym_agents.agents.protocol import Reply, View
 from gym_agents.core.actions import parse_tool_call
 from gym_agents.core.errors import InvalidAction
-from gym_agents.models.protocol import Completion, Message, Model, Request, Sampling
+from gym_agents.models.protocol import Completion, Message, Model, Request, Sampling, require_room
 
 if TYPE_CHECKING:
     from gym_agents.models.template import ChatTemplate
@@ -17,6 +18,11 @@ class ChatAgent:
     def __init__(self, model: Model, sampling: Sampling | None = None) -> None:
         self.model, self.sampling = model, sampling or Sampling()
 
+    @property
+    def settings(self) -> dict[str, Any]:
+        """What a run records, so that it is not resumed with another model."""
+        return {**getattr(self.model, "settings", {}), **asdict(self.sampling)}
+
     async def act(self, view: View) -> Reply:
         return _reply(view, await self.model.generate(_request(view, self.sampling)))
 
@@ -27,11 +33,16 @@ class ChatAgent:
 class DemonstratingAgent:
     """Plays the oracle, and records the ids that a `ChatAgent` would have had if it had replied so."""
 
-    def __init__(self, template: "ChatTemplate") -> None:
-        self._template = template
+    def __init__(self, template: "ChatTemplate", context_length: int) -> None:
+        self._template, self._context_length = template, context_length
 
     async def act(self, view: View) -> Reply:
-        return _reply(view, self._template.demonstrate(_request(view, Sampling()), await view.oracle()))
+        request = _request(view, Sampling())
+        completion = self._template.demonstrate(request, await view.oracle())
+        assert completion.tokens is not None
+        kept = 0 if completion.new_context else len(request.context_ids)
+        require_room(kept + len(completion.tokens.added + completion.tokens.sampled), self._context_length)
+        return _reply(view, completion)
 
     async def close(self) -> None:
         """There is nothing to release."""

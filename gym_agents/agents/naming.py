@@ -25,7 +25,9 @@ class NamedAgent:
     build: Callable[[], Agent]
 
 
-def name_agent(name: str, sampling: Sampling, *, base_url: str | None, attempts: int) -> NamedAgent:
+def name_agent(
+    name: str, sampling: Sampling, *, base_url: str | None, attempts: int, device: str
+) -> NamedAgent:
     """Check a name and its settings without loading a model."""
     kind, _, model = name.partition(":")
     if name not in _SCRIPTED and kind not in _MODEL_KINDS:
@@ -55,4 +57,4 @@ def name_agent(name: str, sampling: Sampling, *, base_url: str | None, attempts:
         sampling = replace(sampling, temperature=0.0 if attempts == 1 else 1.0)
     weights = sorted(Path(model).glob("*.safetensors")) if Path(model).is_dir() else []
     settings = {"name": name, "weights": digest_files(weights) if weights else None, **asdict(sampling)}
-    return NamedAgent(settings, lambda: ChatAgent(HFModel.load(model), sampling))
+    return NamedAgent(settings, lambda: ChatAgent(HFModel.load(model, device), sampling))

@@ -37,6 +37,7 @@ def evaluate(
     temperature: float | None = None,
     max_tokens: int | None = None,
     base_url: str | None = None,
+    device: str = "auto",
     progress: bool = False,
 ) -> Summary:
     """Play the first `tasks` tasks of the test split, or of the one named in `options`.
@@ -55,9 +56,17 @@ def evaluate(
     if agent == "oracle" and not found.has_oracle:
         raise InputError(f"{env} has no oracle.")
     if isinstance(agent, str):
-        named = name_agent(agent, Sampling(temperature, max_tokens), base_url=base_url, attempts=attempts)
+        named = name_agent(
+            agent, Sampling(temperature, max_tokens), base_url=base_url, attempts=attempts, device=device
+        )
+    elif (temperature, max_tokens, base_url) != (None, None, None):
+        raise InputError(
+            "temperature, max_tokens and base_url go with an agent's name. An object has its own."
+        )
     else:
-        named = NamedAgent({"name": type(agent).__qualname__}, lambda: agent)
+        named = NamedAgent(
+            {"name": type(agent).__qualname__, **getattr(agent, "settings", {})}, lambda: agent
+        )
     task_count = min(filter(None, (tasks, found.num_tasks)), default=DEFAULT_GENERATED_TASKS)
     settings = {
         "kind": "eval",

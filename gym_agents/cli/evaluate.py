@@ -28,6 +28,7 @@ from gym_agents.cli.shared import (
 @click.option("--concurrency", type=int, default=64, show_default=True, help="Episodes at once.")
 @click.option("--temperature", type=float, help="[default: for hf:, 0 with one attempt and otherwise 1]")
 @click.option("--max-tokens", type=int, help="The longest reply.  [default: for hf:, 512]")
+@click.option("--device", default="auto", show_default=True, help="For hf: cpu, cuda or cuda:N.")
 @click.option("--seed", type=int, default=0, show_default=True, help="Seeds the agent, not the tasks.")
 @json_flag
 def command(env: str, agent: str, out: str, as_json: bool, **settings: Any) -> int:
@@ -44,6 +45,11 @@ def command(env: str, agent: str, out: str, as_json: bool, **settings: Any) -> i
             [
                 ("Success (95% interval)", describe_success(summary)),
                 ("Mean reward", "none" if summary.mean_reward is None else f"{summary.mean_reward:.3f}"),
+                *(
+                    (seat, f"success {each['success_rate']:.1%}, mean reward {each['mean_reward']:.3f}")
+                    for seat, each in summary.by_seat.items()
+                    if len(summary.by_seat) > 1
+                ),
                 ("Episodes", f"{summary.episodes} on {summary.tasks} tasks"),
                 ("Report", Path(out) / "report.html"),
             ]

@@ -8,7 +8,7 @@ import click
 
 from gym_agents.cli.shared import env_options, printable
 from gym_agents.core.match import Match
-from gym_agents.core.registry import make
+from gym_agents.core.registry import failures_explained, make
 
 
 @click.command("play")
@@ -19,8 +19,10 @@ def command(env: str, options: dict[str, Any], seed: int) -> None:
     """Play an episode by hand, in every seat. Type /oracle to let the oracle move."""
     from gym_agents.models.template import describe_tools
 
-    with closing(Match.of(make(env, **options))) as match:
+    with failures_explained(env):
+        match = Match.of(make(env, **options))
         match.reset(seed)
+    with closing(match):
         for info in match.infos.values():
             _show(info.get("instructions", ""))
             _show(describe_tools(info["tools"]) if info.get("tools") else "")

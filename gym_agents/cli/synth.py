@@ -51,6 +51,8 @@ def _print(report: "SynthReport", as_json: bool, wanted: int) -> None:
         click.echo(
             f"The rows allow {report.tasks} distinct tasks, fewer than the {wanted} asked for.", err=True
         )
+    if report.test_tasks in (0, report.tasks):
+        click.echo("One split has no tasks. To play them all, pass -o split=all.", err=True)
     if as_json:
         print_json(report)
         return

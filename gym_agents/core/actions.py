@@ -57,6 +57,8 @@ def parse_tool_call(action: str) -> ToolCall:
     Raises `InvalidAction` with a message meant for the agent.
     """
     calls = [value for value in _json_objects(_marked_part(action)) if "name" in value]
+    # Beside a call with arguments, an object that merely has a name is a row that the reply quotes.
+    calls = [value for value in calls if "arguments" in value or "parameters" in value] or calls
     if not calls:
         raise InvalidAction(f"Reply with a tool call: {CALL_FORMAT}")
     if len(calls) > 1:

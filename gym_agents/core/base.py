@@ -102,6 +102,8 @@ class EnvBase:
         return digest(self.task)
 
     def _begin_task(self, seed: int) -> None:
+        if not hasattr(self, "_moves"):
+            raise InputError(f"{type(self).__name__}.__init__ must call super().__init__(**options).")
         index = seed if self._tasks is None else seed % len(self._tasks)
         self.task = self._draw(index) if self._tasks is None else copy.deepcopy(self._tasks[index])
         self.task_id = f"{self.split}-{index}"

@@ -8,15 +8,16 @@ import re
 import sys
 import threading
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import gymnasium
 
-from gym_agents.core.errors import InputError, unknown_name
-from gym_agents.core.hashing import digest
+from gym_agents.core.errors import GymAgentsError, InputError, describe_error, unknown_name
+from gym_agents.core.hashing import digest, digest_files
 from gym_agents.core.options import checked_options, parameters_of, required_options
 
 PLUGIN_GROUP = "gym_agents.envs"
@@ -97,6 +98,23 @@ def make_for_split(env: str, options: Any, split: str) -> Any:
     """Make an environment on a split. One that takes no `split` has the same tasks in all."""
     parameters, takes_any = parameters_of(factory_of(env))
     return make(env, **({**options, "split": split} if takes_any or "split" in parameters else options))
+
+
+@contextmanager
+def failures_explained(env: str) -> Iterator[None]:
+    """Around a first trial of an environment: if it cannot even start, that is bad input."""
+    try:
+        yield
+    except GymAgentsError:
+        raise
+    except Exception as error:
+        raise InputError(f"{env} could not be started: {describe_error(error)}") from error
+
+
+def source_fingerprint(env: str) -> str:
+    """Hash the file of `file.py:Class`, which has no version to tell of a change."""
+    source = env.rpartition(":")[0]
+    return digest_files([Path(source)]) if source.endswith(".py") else ""
 
 
 def list_envs() -> list[Listing]:

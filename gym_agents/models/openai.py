@@ -4,6 +4,7 @@ import asyncio
 import json
 import os
 import random
+import re
 from collections.abc import Sequence
 from typing import Any
 from urllib.parse import urlsplit
@@ -15,7 +16,10 @@ from gym_agents.core.errors import ContextOverflow, InfrastructureError, InputEr
 from gym_agents.models.protocol import Completion, Message, Request
 
 _RETRIED_STATUSES = frozenset({408, 409, 425, 429})
-_OVERFLOW_SIGNS = ("context_length_exceeded", "exceed_context_size", "maximum context length", "input_tokens")
+_OVERFLOW = re.compile(r"context[ _](length|size|window)|prompt is too long|input_tokens", re.IGNORECASE)
+_NO_SUCH_MODEL = re.compile(r"(invalid|unknown|not a valid) model|model_not_found", re.IGNORECASE)
+# Some servers and gateways report their own failure inside a reply with status 200.
+_ABORTED = re.compile(r'(?<!\\)"finish_reason"\s*:\s*"(error|abort)"')
 _LONGEST_WAIT_SECONDS = 60.0
 
 
@@ -27,6 +31,7 @@ class OpenAIModel:
     ) -> None:
         self.name = name
         self.base_url = _checked_url(base_url or os.environ.get("OPENAI_BASE_URL"))
+        self.settings = {"model": name, "base_url": self.base_url}
         self._key = os.environ.get("OPENAI_API_KEY", "").strip()
         self._retries, self._timeout = retries, timeout
         self._session: aiohttp.ClientSession | None = None
@@ -72,10 +77,10 @@ class OpenAIModel:
             except (aiohttp.ClientError, TimeoutError) as error:
                 cause = self._excerpt(str(error)) or f"no reply in {self._timeout:g} s"
             else:
-                if response.status == 200:
+                if response.status == 200 and not _ABORTED.search(text):
                     return text
                 cause = f"HTTP {response.status}: {self._excerpt(text)}"
-                if response.status < 500 and response.status not in _RETRIED_STATUSES:
+                if 200 < response.status < 500 and response.status not in _RETRIED_STATUSES:
                     raise self._refusal(response.status, text, cause)
                 if (asked := response.headers.get("Retry-After", "")).replace(".", "", 1).isdecimal():
                     wait = min(float(asked), _LONGEST_WAIT_SECONDS)
@@ -84,11 +89,11 @@ class OpenAIModel:
         raise InfrastructureError(f"{self.base_url} failed {self._retries + 1} times. Last: {cause}")
 
     def _refusal(self, status: int, text: str, cause: str) -> Exception:
-        if status in (400, 413) and any(sign in text for sign in _OVERFLOW_SIGNS):
+        if status in (400, 413) and _OVERFLOW.search(text):
             return ContextOverflow(cause)
         if status in (401, 403):
             return InputError(f"{self.base_url} refused the key in OPENAI_API_KEY ({cause}).")
-        if status == 404:
+        if status == 404 or _NO_SUCH_MODEL.search(text):
             return InputError(
                 f"{self.base_url} has no model {self.name!r}, or the address is wrong ({cause})."
             )

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
 from gym_agents.core.episode import Tokens
-from gym_agents.core.errors import InputError, require_count
+from gym_agents.core.errors import ContextOverflow, InputError, require_count
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,3 +67,8 @@ class Model(Protocol):
 
     async def close(self) -> None:
         """Release what belongs to the running event loop. The model may be used again afterwards."""
+
+
+def require_room(tokens: int, context_length: int) -> None:
+    if tokens > context_length:
+        raise ContextOverflow(f"It needs {tokens} tokens, and the model takes {context_length}.")

@@ -7,7 +7,7 @@ from typing import Any
 
 import jinja2
 
-from gym_agents.core.actions import CALL_FORMAT, extract_action, parse_tool_call
+from gym_agents.core.actions import CALL_FORMAT, ToolCall, extract_action, parse_tool_call
 from gym_agents.core.episode import Tokens
 from gym_agents.core.errors import InputError, InvalidAction
 from gym_agents.models.protocol import Completion, Message, Request
@@ -39,8 +39,9 @@ class ChatTemplate:
         self._special = re.compile("|".join(map(re.escape, self._special_names)) or "(?!)")
         question = {"role": "user", "content": "?"}
         self._has_system = _PROBE in self._try([{"role": "system", "content": _PROBE}, question])
-        probe_tool = {"name": _PROBE, "description": "", "parameters": {"type": "object", "properties": {}}}
-        self.has_native_tools = _PROBE in self._try([question], [probe_tool])
+        if _PROBE not in self._try([{"role": "user", "content": _PROBE}]):
+            raise InputError("The model's chat template does not show plain text messages.")
+        self.has_native_tools = self._handles_tools()
         closing = self._try([question, {"role": "assistant", "content": _PROBE}]).partition(_PROBE)[2]
         marker = self._special.match(closing.lstrip())
         self.end_of_turn: int = special[marker.group()] if marker else tokenizer.eos_token_id
@@ -71,6 +72,11 @@ class ChatTemplate:
         added, new_context = self.prompt(request)
         if request.tools and self.has_native_tools:
             reply = self._as_native_call(request, reply)
+        if (
+            self._render(request.messages, request.tools).rstrip().endswith("<think>")
+            and "</think>" not in reply
+        ):
+            reply = f"\n</think>\n\n{reply}"
         sampled = (*self._encode(self._quote(reply)), self.end_of_turn)
         return Completion(reply, Tokens(tuple(added), sampled), new_context)
 
@@ -81,19 +87,29 @@ class ChatTemplate:
             self.tokenizer.decode(list(kept), skip_special_tokens=True, clean_up_tokenization_spaces=False)
         )
 
+    def _handles_tools(self) -> bool:
+        """Say whether the template shows tools and results, and asks for calls that environments can read."""
+        tool = {"name": _PROBE, "description": "", "parameters": {"type": "object", "properties": {}}}
+        question, call = {"role": "user", "content": "question?"}, ToolCall("tool", {"argument": "value"})
+        answered = [
+            question,
+            {"role": "assistant", "content": str(call)},
+            {"role": "tool", "content": _PROBE},
+        ]
+        if _PROBE not in self._try([question], [tool]) or _PROBE not in self._try(answered):
+            return False
+        try:
+            return parse_tool_call(self._try([question, _calling(call)]).rpartition("question?")[2]) == call
+        except InvalidAction:
+            return False
+
     def _as_native_call(self, request: Request, reply: str) -> str:
         """Write a call as the template does, provided that environments can read it back."""
         try:
             call = parse_tool_call(extract_action(reply))
-            function = {"name": call.name, "arguments": call.arguments}
-            message = {
-                "role": "assistant",
-                "content": "",
-                "tool_calls": [{"type": "function", "function": function}],
-            }
             chat = self._chat(request.messages, request.tools)
             opening = self._apply(chat, request.tools, add_generation_prompt=True)
-            whole = self._try([*chat, message], request.tools)
+            whole = self._try([*chat, _calling(call)], request.tools)
             native = self._special.split(whole[len(opening) :])[0]
             if whole.startswith(opening) and parse_tool_call(extract_action(native)) == call:
                 return native
@@ -103,7 +119,8 @@ class ChatTemplate:
 
     def _render(self, messages: Sequence[Message], tools: Tools) -> str:
         try:
-            return self._apply(self._chat(messages, tools), tools, add_generation_prompt=True)
+            native = tools if self.has_native_tools else ()
+            return self._apply(self._chat(messages, tools), native, add_generation_prompt=True)
         except jinja2.TemplateError as error:
             raise InputError(f"The model's chat template refuses this conversation: {error}") from error
 
@@ -139,7 +156,7 @@ class ChatTemplate:
     def _try(self, chat: list[dict[str, Any]], tools: Tools = ()) -> str:
         try:
             return self._apply(chat, tools, add_generation_prompt=False)
-        except (jinja2.TemplateError, TypeError):
+        except (jinja2.TemplateError, TypeError, ValueError):
             return ""
 
     def _quote(self, text: str) -> str:
@@ -160,8 +177,13 @@ class ChatTemplate:
         return ids
 
 
+def _calling(call: ToolCall) -> dict[str, Any]:
+    function = {"name": call.name, "arguments": call.arguments}
+    return {"role": "assistant", "content": "", "tool_calls": [{"type": "function", "function": function}]}
+
+
 def describe_tools(tools: Tools) -> str:
-    """List tools in few tokens, for a model whose template has no place for them."""
+    """List tools in few tokens, for a model whose template has no usable place for them."""
     lines = [f"Call one tool a turn, as {CALL_FORMAT}. Tools:"]
     for tool in tools:
         schema = tool.get("parameters", {})

@@ -7,7 +7,7 @@ from typing import Any
 
 from gym_agents.core.errors import InputError
 from gym_agents.core.match import Match
-from gym_agents.core.registry import make_for_split
+from gym_agents.core.registry import failures_explained, make_for_split, source_fingerprint
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,7 +21,7 @@ class Survey:
 
 def survey(env: str, options: Mapping[str, Any], split: str) -> Survey:
     """Make the environment once, so that a wrong id, option or path is found before anything is written."""
-    with closing(Match.of(make_for_split(env, options, split))) as match:
+    with failures_explained(env), closing(Match.of(make_for_split(env, options, split))) as match:
         match.reset(0)
         observation = match.observations[match.movers[0]]
         if not isinstance(observation, str):
@@ -29,7 +29,7 @@ def survey(env: str, options: Mapping[str, Any], split: str) -> Survey:
         return Survey(
             match.seats,
             match.declared("num_tasks"),
-            match.declared("fingerprint", ""),
+            match.declared("fingerprint", "") + source_fingerprint(env),
             match.has_oracle,
             match.declared("repeatable", True),
         )

@@ -12,7 +12,7 @@ from gym_agents.core.hashing import digest_files
 from gym_agents.core.outputs import begun_with, claim_folder
 from gym_agents.core.progress import Progress
 from gym_agents.synthesis.from_db.derive import derive_world
-from gym_agents.synthesis.from_db.source import read_source
+from gym_agents.synthesis.from_db.source import files_of, read_source
 from gym_agents.synthesis.gate import Gated
 from gym_agents.synthesis.procedural import Size, compose_world
 from gym_agents.worlds.folder import load_world, save_world
@@ -84,7 +84,7 @@ def synth_from_db(
     require_count("tasks", tasks)
     folder, path = Path(out), Path(source).expanduser()
     copied = read_source(path)
-    settings = {"kind": "from-db", "source": digest_files([path]), "tasks": tasks, "seed": seed}
+    settings = {"kind": "from-db", "source": digest_files(files_of(path)), "tasks": tasks, "seed": seed}
     settings |= {"tables": list(tables), "tiny": tiny}
     is_made = begun_with(folder, MANIFEST, WORLD_FORMAT, settings) and (folder / "world.json").exists()
     # Deriving comes first, so that a wrong option leaves no folder behind.

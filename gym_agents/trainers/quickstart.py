@@ -13,9 +13,7 @@ from gym_agents.benchmarks.metrics import Summary, describe_success
 from gym_agents.benchmarks.report import Result, write_report
 from gym_agents.core.errors import InfrastructureError, InputError, require_count, require_extra
 from gym_agents.core.files import write_json, write_text
-from gym_agents.core.options import checked_options
 from gym_agents.core.outputs import claim_folder
-from gym_agents.core.registry import factory_of
 from gym_agents.core.schema import parse_yaml
 from gym_agents.rollout.run_folder import RUN_FORMAT
 from gym_agents.synthesis.from_db.source import read_source
@@ -26,10 +24,12 @@ from gym_agents.trainers.training import train
 
 LABELS = {"base": "Base", "imitation": "After imitation", "trained": "After GRPO"}
 
+_MANIFEST = "quickstart.json"
 _WORLD_TASKS = 1000
+_CALLS_PER_TASK = 3
 _CONCURRENCY = 100
 # A real database's names and values take more tokens to repeat than a generated world's.
-_DB_MAX_TOKENS = 72
+_DB_MAX_TOKENS = 64
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,14 +56,15 @@ def quickstart(
         Path(out or (f"runs/quickstart-{Path(db).stem}" if db else "runs/quickstart")).expanduser().resolve()
     )
     recipe = _recipe(folder / "world", overrides, from_db=db is not None)
-    # Whatever is wrong with the input is found before anything is written.
-    checked_options(recipe.env, factory_of(recipe.env), recipe.env_options)
     if db is not None:
         read_source(Path(db).expanduser())
     require_extra("train", "torch", "transformers", "peft")
-    from gym_agents.trainers.local.policy import verify_recipe
+    from gym_agents.trainers.local.policy import load_policy, verify_recipe
 
     verify_recipe(recipe)
+    if not (folder / _MANIFEST).exists():
+        # A recipe that does not fit the model is refused now, not after the first benchmark.
+        load_policy(recipe)
 
     def announce(text: str) -> None:
         if progress:
@@ -79,6 +80,7 @@ def quickstart(
             tasks=tasks,
             max_tokens=recipe.max_tokens,
             concurrency=_CONCURRENCY,
+            device=recipe.device,
             progress=progress,
         )
         if summary.errors:
@@ -89,7 +91,7 @@ def quickstart(
         return Result(LABELS[name], summary, run, step)
 
     settings = {"db": db and str(db), "tasks": tasks, "recipe": recipe.identity()}
-    with claim_folder(folder, "quickstart.json", RUN_FORMAT, settings):
+    with claim_folder(folder, _MANIFEST, RUN_FORMAT, settings):
         announce("1/4 Generating a tool world")
         if db is None:
             world = synth_worlds(folder / "world", size="tiny", tasks=_WORLD_TASKS)
@@ -126,4 +128,9 @@ def _recipe(world: Path, overrides: Sequence[str], *, from_db: bool) -> Recipe:
         raise InputError(
             "The quickstart has the stages imitation and grpo. For others, use `gym-agents train`."
         )
+    for name in recipe.env_options.keys() - {"world", "max_turns"}:
+        raise InputError(f"The quickstart takes env_options.max_turns only, not {name!r}.")
+    if (recipe.env, recipe.env_options["world"]) != (data["env"], str(world)):
+        raise InputError("The quickstart makes its own world. For another, use `gym-agents train`.")
+    require_count("env_options.max_turns", recipe.env_options["max_turns"], _CALLS_PER_TASK)
     return recipe

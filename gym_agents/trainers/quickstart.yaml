@@ -7,4 +7,4 @@ max_tokens: 36
 micro_batch_tokens: 1280
 stages:
   imitation: {steps: 16, tasks: 4, learning_rate: 1e-3}
-  grpo: {steps: 12, tasks: 6, group_size: 6, learning_rate: 3e-4}
+  grpo: {steps: 14, tasks: 6, group_size: 8, learning_rate: 3e-4}

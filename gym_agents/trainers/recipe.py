@@ -60,8 +60,8 @@ class Recipe(Strict):
     trainer: Literal["local"] = "local"
     env: str
     env_options: dict[str, Any] = Field(default_factory=dict)
-    model: str
-    seed: int = 0
+    model: Annotated[str, pydantic.AfterValidator(os.path.expanduser)]
+    seed: Annotated[int, Field(ge=0, lt=2**63)] = 0
     lora: Lora | None = Lora()
     """`null` trains all weights."""
     max_tokens: Count = 256

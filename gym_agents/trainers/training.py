@@ -42,6 +42,8 @@ def train(
     loaded, folder = load_recipe(recipe, overrides), Path(out)
     options = dict(loaded.env_options)
     split = options.pop("split", "train")
+    if split == "test":
+        raise InputError("env_options.split is test, which is held out. Train on train or all.")
     found = survey(loaded.env, options, split)
     methods = {stage.method for stage in loaded.stages.values()}
     if "imitation" in methods and not found.has_oracle:

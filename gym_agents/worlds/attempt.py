@@ -1,5 +1,6 @@
 """One attempt at a world's task: its calls, its grade, and the oracle's next move."""
 
+from contextlib import closing, suppress
 from typing import Any
 
 from gym_agents.core.actions import ToolCall
@@ -55,6 +56,10 @@ class Attempt:
                 if key not in made:
                     return ToolCall(step.name, dict(step.arguments))
                 made.remove(key)
+        if not self._has_right_rows():
+            for step in steps:
+                if self._is_mended_by(again := ToolCall(step.name, dict(step.arguments))):
+                    return again
         return ToolCall(ending.name, dict(ending.arguments))
 
     def fork(self) -> "Attempt":
@@ -72,6 +77,12 @@ class Attempt:
     def _end(self, is_right_ending: bool) -> str:
         self.ended, self.solved = True, is_right_ending and self._has_right_rows()
         return "The task is over."
+
+    def _is_mended_by(self, call: ToolCall) -> bool:
+        with closing(self.fork()) as trial, suppress(InvalidAction):
+            trial.call(call)
+            return trial._has_right_rows()
+        return False
 
     def _has_right_rows(self) -> bool:
         return same_changes(self.world.spec, self.database.changes(), self.task.changes)

@@ -90,7 +90,14 @@ class CompiledTool:
 
     def run(self, database: Database, arguments: Mapping[str, Value]) -> Any:
         """Give the result as plain data, or raise `InvalidAction` having changed nothing."""
-        bound = {bound_name("", name): value for name, value in arguments.items()}
+        try:
+            return self._run(database, {bound_name("", name): value for name, value in arguments.items()})
+        except sqlite3.Error as error:
+            if isinstance(error, sqlite3.IntegrityError) or "integer overflow" in str(error):
+                raise InvalidAction(f"The database refused this call ({error}).") from None
+            raise
+
+    def _run(self, database: Database, bound: dict[str, Value]) -> Any:
         for find, query, names in self._finds:
             rows = query.run(database, bound)
             if len(rows) != 1:
@@ -103,15 +110,12 @@ class CompiledTool:
                 raise InvalidAction(guard.message)
         if not self._effects:
             return self._result(database, bound)
-        try:
-            with database.all_or_nothing():
-                for statement, names in self._effects:
-                    returned = statement.run(database, bound)
-                    if names:
-                        bound.update(zip(names, returned[0], strict=True))
-                return self._result(database, bound)
-        except sqlite3.IntegrityError as error:
-            raise InvalidAction(f"The database refused this change ({error}).") from None
+        with database.all_or_nothing():
+            for statement, names in self._effects:
+                returned = statement.run(database, bound)
+                if names:
+                    bound.update(zip(names, returned[0], strict=True))
+            return self._result(database, bound)
 
     def _compile_result(self, scope: Scope) -> None:
         result = self.tool.result

@@ -22,8 +22,10 @@ class Answer(Strict):
     value: Value
 
     def accepts(self, given: object) -> bool:
+        # Text that spells a number may be answered with that number.
+        kind: ValueType = "real" if self.type == "text" and type(given) in (int, float) else self.type
         try:
-            mine, theirs = to_stored(self.value, self.type), to_stored(given, self.type)
+            mine, theirs = to_stored(self.value, kind), to_stored(given, kind)
         except ValueError:
             return False
         return str(mine).casefold() == str(theirs).casefold()

@@ -9,7 +9,7 @@ from typing import Any
 from gym_agents.worlds.spec import Parameter, Value, ValueType
 
 MAX_TEXT_LENGTH = 2000
-_LARGEST_NUMBER = 2**53
+_LARGEST_NUMBER = 2**63 - 1
 _NUMBER = re.compile(r"[-+]?([0-9]{1,3}(,[0-9]{3})+|[0-9]{1,30})(\.[0-9]{1,30})?([eE][-+]?[0-9]{1,3})?")
 _JSON_TYPES = {"integer": "integer", "real": "number", "money": "number", "boolean": "boolean"}
 

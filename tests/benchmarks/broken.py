@@ -111,6 +111,26 @@ class SilencePays(Sums):
         return Outcome("Noted.", success=action in self.oracle() and self.task[0] % 5 == 0, done=True)
 
 
+class PaysEveryone(Sums):
+    def act(self, action):
+        return Outcome("Noted.", success=action == self.oracle(), done=True, rewards={"task": 1.0})
+
+
+class PaysForTurns(Countdown):
+    def act(self, action):
+        return super().act(action) if action == self.oracle() else Outcome("Again.", rewards={"effort": 0.5})
+
+
+class LongTalkWins(Handshake):
+    def act(self, actions):
+        return GameOutcome(success=self.seats) if len(actions["left_0"]) > 999 else super().act(actions)
+
+
+class CrashesLate(Countdown):
+    def act(self, action):
+        return super().act(action.encode().decode() if self.left == 1 else action)
+
+
 class CoinFlip(Sums):
     def choices(self):
         return [self.oracle(), "0"]

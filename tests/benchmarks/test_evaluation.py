@@ -157,3 +157,18 @@ def test_an_agents_text_stays_text_in_the_log_and_the_report(tmp_path):
     page = (tmp_path / "report.html").read_text()
     assert "<script>" not in page and "&lt;script&gt;alert(1)&lt;/script&gt; {{ 7 * 7 }}" in page
     assert next(read_episodes(tmp_path)).turns[0].reply == text
+
+
+def test_an_edited_or_faulty_environment_file_is_refused(tmp_path):
+    path = tmp_path / "mine.py"
+    path.write_text(
+        "from tests.support.envs import Sums\n"
+        "class Mine(Sums): pass\n"
+        "class Faulty(Sums):\n    def start(self): return 1 / 0\n"
+    )
+    with pytest.raises(InputError, match=r"could not be started: ZeroDivisionError.*mine\.py, line 4"):
+        evaluate(f"{path}:Faulty", "oracle", tmp_path / "run")
+    evaluate(f"{path}:Mine", "oracle", tmp_path / "run", tasks=1)
+    path.write_text(path.read_text() + "Mine.max_turns = 1")
+    with pytest.raises(InputError, match="task_files was"):
+        evaluate(f"{path}:Mine", "oracle", tmp_path / "run", tasks=1)

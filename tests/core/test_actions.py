@@ -31,6 +31,7 @@ def test_the_action_is_the_reply_without_thoughts_or_its_last_action_block(reply
         f"<tool_call>\n{CALL}\n</tool_call>",
         f"I will use {{braces}} and call {CALL} now.",
         f'The row {{"name": "Ana"}} fits. <tool_call>{CALL}</tool_call>',
+        f'The row {{"name": "Ana", "id": 3}} fits, so: {CALL}',
         '{"name": "pay", "parameters": {"to": "Ana"}}',
         '{"name": "pay", "arguments": "{\\"to\\": \\"Ana\\"}"}',
     ],

@@ -55,9 +55,9 @@ def test_malformed_arguments_or_no_content_cost_the_agent_a_turn(tiny_world):
 
 
 def test_passing_faults_are_retried():
-    faults = [(429, "slow down"), (500, "oops")]
+    faults = [(429, "slow down"), (200, {"choices": [{"message": {}, "finish_reason": "abort"}]})]
     with serve(lambda body: faults.pop() if faults else reverse_the_code(body)) as (url, _):
-        assert play(url).success
+        assert [turn.valid for turn in play(url).turns] == [True] * 4
 
 
 @pytest.mark.parametrize(
@@ -76,8 +76,11 @@ def test_a_server_that_has_gone_is_an_error():
     assert "failed 3 times" in play(url).error
 
 
-def test_a_full_context_ends_the_episode_as_an_overflow():
-    full = 400, {"error": {"code": "context_length_exceeded"}}
+@pytest.mark.parametrize(
+    "words", ["context_length_exceeded", "exceed_context_size_error", "prompt is too long"]
+)
+def test_a_full_context_ends_the_episode_as_an_overflow(words):
+    full = 400, {"error": {"message": words}}
     with serve(lambda body: full if len(body["messages"]) > 2 else reverse_the_code(body)) as (url, _):
         assert play(url).ending is Ending.OVERFLOW
 
@@ -98,3 +101,10 @@ def test_there_is_no_default_host_and_no_key_in_the_address(url, monkeypatch):
     monkeypatch.delenv("OPENAI_BASE_URL", raising=False)
     with pytest.raises(InputError, match=r"base.url|base URL"):
         OpenAIModel("m", url)
+
+
+def test_a_run_is_not_resumed_with_another_models_object(tmp_path):
+    with serve(reverse_the_code) as (url, _):
+        evaluate("Countdown-v0", ChatAgent(OpenAIModel("good", url)), tmp_path, tasks=1)
+        with pytest.raises(InputError, match='model was "good" and is now "bad"'):
+            evaluate("Countdown-v0", ChatAgent(OpenAIModel("bad", url)), tmp_path, tasks=1)

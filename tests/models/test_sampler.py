@@ -106,7 +106,9 @@ def test_concurrent_requests_share_forward_passes():
     assert len(passes) <= 2 * 6
 
 
-@pytest.mark.parametrize("settings", [{}, {"family": "mistral", "sliding_window": 16}])
+@pytest.mark.parametrize(
+    "settings", [{}, {"family": "diffllama"}, {"family": "mistral", "sliding_window": 16}]
+)
 def test_recorded_logprobs_are_those_of_a_plain_forward_pass(settings):
     reference = tiny_network(**settings)
     for episode in episodes_of(HFModel(tiny_network(**settings), tiny_tokenizer()), max_turns=3):

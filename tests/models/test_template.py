@@ -68,3 +68,25 @@ def test_a_model_with_no_template_gets_a_plain_one():
     tokenizer = tiny_tokenizer(None)
     ids, _ = ChatTemplate(tokenizer).prompt(Request([Message("user", "hi")]))
     assert tokenizer.decode(ids) == "user: hi\nassistant: "
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        NATIVE.replace("for m in messages", "for m in messages if m.role != 'tool'"),
+        NATIVE.replace("{{ c.function | tojson }}", "<function={{ c.function.name }}>"),
+    ],
+    ids=["drops results", "asks for XML"],
+)
+def test_a_templates_own_tools_are_not_used_if_play_would_break(source):
+    tokenizer = tiny_tokenizer(source)
+    messages = [Message("user", "hi"), Message("assistant", str(ToolCall("pay"))), Message("tool", "Paid.")]
+    text = tokenizer.decode(ChatTemplate(tokenizer).prompt(Request(messages, [TOOL]))[0])
+    assert text.startswith("<|im_start|>system\nCall one tool") and "user\nPaid." in text
+
+
+def test_a_demonstration_closes_a_thought_that_the_template_opens():
+    template = ChatTemplate(
+        tiny_tokenizer(CHATML.replace("assistant\n{% endif", "assistant\n<think>{% endif"))
+    )
+    assert template.demonstrate(Request([Message("user", "hi")]), "go").text == "\n</think>\n\ngo"

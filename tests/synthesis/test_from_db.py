@@ -113,3 +113,16 @@ def test_a_bad_source_is_refused_and_leaves_no_folder(library, tmp_path, monkeyp
     with pytest.raises(InputError, match="more than 30 rows"):
         gym_agents.synth_from_db(library, tmp_path / "world")
     assert not (tmp_path / "world").exists()
+
+
+def test_requests_keep_the_databases_own_words_and_blanks_do_not_spoil_a_type(tmp_path):
+    script = """
+    CREATE TABLE "Item(s)" (id INTEGER PRIMARY KEY, name TEXT, "price ($)" REAL NOT NULL, "price (€)" REAL);
+    WITH n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 30)
+    INSERT INTO "Item(s)" SELECT 9007199254740992 + i, 'Thing ' || i, iif(i = 3, '', i * 1.5), i / 4.0 FROM n;
+    """
+    gym_agents.synth_from_db(database(tmp_path / "items.db", script), tmp_path / "world", tasks=60)
+    world = load_world(tmp_path / "world")
+    assert [column.type for column in world.spec.tables[0].columns] == ["integer", "text", "real", "real"]
+    requests = " ".join(task.request for task in world.tasks)
+    assert "the price ($) of the item(s) with name" in requests and "price (€)" in requests

@@ -12,7 +12,7 @@ from gym_agents import InfrastructureError, InputError, evaluate, read_episodes,
 from gym_agents.trainers.local import trainer
 from tests.support.commands import kill_when, whole_lines
 from tests.support.envs import Echo
-from tests.support.models import plain_logprobs
+from tests.support.models import plain_logprobs, save_tiny_model
 
 
 def recipe(model, grpo_steps=6, **settings):
@@ -153,3 +153,14 @@ def test_a_game_trains_every_seat(tiny_model, tmp_path):
     )
     # Two seats, two replies each, and four characters and an end token a reply.
     assert metrics(tmp_path)[0]["trained_tokens"] == 2 * 2 * 5
+
+
+def test_a_demonstration_that_cannot_fit_the_model_is_not_trained_on(tmp_path):
+    model = save_tiny_model(tmp_path / "model", max_position_embeddings=16)
+    with pytest.raises(InfrastructureError, match="the model takes 16"):
+        train(recipe(str(model)), tmp_path / "run")
+
+
+def test_a_misspelt_lora_target_is_refused(tiny_model, tmp_path):
+    with pytest.raises(InputError, match="Did you mean 'v_proj'"):
+        train(recipe(tiny_model, lora={"target_modules": ["q_proj", "v_prj"]}), tmp_path)

@@ -109,3 +109,18 @@ def test_a_reused_database_starts_clean():
     assert second.database is first.database
     assert call(second, "find_accounts", part="Ana")[0]["balance"] == 10.5
     assert call(second, "place_order", account_id=1, item="rug") == {"order_id": 8}
+
+
+@pytest.mark.parametrize(("answer", "solved"), [("34.0", True), (34, True), (34.0, True), (3.4, False)])
+def test_text_that_spells_a_number_takes_that_number(answer, solved):
+    question = {"changes": [], "answer": {"type": "text", "value": "34.0"}}
+    assert is_solved(attempt(**question), [], ("finish", {"answer": answer})) is solved
+
+
+def test_the_oracle_repeats_a_write_that_was_undone():
+    play = attempt()
+    for amount in (25, -25):
+        call(play, "deposit", account_id=1, amount=amount)
+    for _ in range(2):
+        play.call(play.next_call())
+    assert play.solved

@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import itertools
 import json
 import math
 import re
@@ -14,7 +15,14 @@ from gymnasium.utils.env_checker import check_env
 from pettingzoo import ParallelEnv
 from pettingzoo.test import api_test, parallel_api_test, parallel_seed_test, seed_test
 
-from gym_agents.benchmarks.checks.subject import Failure, NotPromised, Play, Subject, mixed_policy
+from gym_agents.benchmarks.checks.subject import (
+    Failure,
+    NotPromised,
+    Play,
+    Subject,
+    mixed_policy,
+    oracle_policy,
+)
 from gym_agents.core.base import EnvBase
 from gym_agents.core.episode import Ending
 from gym_agents.core.game import TextGame
@@ -144,27 +152,26 @@ def check_junk(subject: Subject) -> str:
         play = Play.begin(match, 0)
         tools = [tool for info in play.briefings.values() for tool in info.get("tools", ())]
         actions = [*_JUNK, *(call for tool in tools for call in _junk_calls(tool))]
-        for junk in actions:
-            for steps_before in (0, 1):
-                play = Play.begin(match, 0)
-                if steps_before:
-                    play.step(mixed_policy)
-                if not play.ended:
-                    # A call of a real tool may rightly end an episode that was already won.
-                    _survive(
-                        play, junk, may_succeed=match.is_game or (junk not in _JUNK and steps_before > 0)
-                    )
+        policy = oracle_policy if match.has_oracle else mixed_policy
+        length = play.finish(policy).steps
+        for steps_before, junk in itertools.product(sorted({0, 1, length // 2, length - 1}), actions):
+            play = Play.begin(match, 0)
+            while play.steps < steps_before and not play.ended:
+                play.step(policy)
+            if not play.ended:
+                _survive(play, junk)
     return f"{len(actions)} actions"
 
 
-def _survive(play: Play, junk: str, *, may_succeed: bool) -> None:
+def _survive(play: Play, junk: str) -> None:
     match, movers, shown = play.match, play.match.movers, ascii(junk[:60])
     try:
         play.step(lambda play, seat: junk)
     except Exception as error:
         raise Failure(f"the action {shown} raised {type(error).__name__}: {str(error)[:200]}") from error
-    if not may_succeed and match.succeeded(movers[0]):
-        raise Failure(f"the action {shown} solved the task")
+    # Later on, any reply may rightly close an episode that earlier ones have won.
+    if play.steps == 1 and any(map(play.is_paid, movers)):
+        raise Failure(f"the action {shown} is paid in full")
     if match.ending is Ending.TERMINATED and not all(match.infos[seat].get("valid", True) for seat in movers):
         raise Failure(f"the invalid action {shown} ended the episode; it should only cost a turn")
 

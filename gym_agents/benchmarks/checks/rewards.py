@@ -55,9 +55,12 @@ def check_noop(subject: Subject) -> str:
             if match.is_game:
                 return _oracle_beats(subject, match, noop_policy, "doing nothing")
             for seed in subject.seeds(match):
+                best = Play.begin(match, seed).finish(oracle_policy).earnings if match.has_oracle else 1
                 for policy in (noop_policy, lambda play, seat: ""):
-                    if Play.begin(match, seed).finish(policy).match.succeeded(match.seats[0]):
-                        raise Failure(f"{split} seed {seed} is solved by doing nothing")
+                    play = Play.begin(match, seed).finish(policy)
+                    if play.is_paid(match.seats[0]) or play.earnings >= best:
+                        how = "solved" if match.succeeded(match.seats[0]) else f"paid {play.earnings:g}"
+                        raise Failure(f"{split} seed {seed} is {how} by doing nothing")
                 count += 1
     return f"solved none of {count} tasks"
 
@@ -72,7 +75,7 @@ def check_random(subject: Subject) -> str:
             _RANDOM_EPISODES if subject.tasks is None else min(10 * subject.tasks, _RANDOM_EPISODES),
         )
         solved = sum(
-            Play.begin(match, index % len(seeds), index).finish(random_policy).match.succeeded(match.seats[0])
+            Play.begin(match, index % len(seeds), index).finish(random_policy).is_paid(match.seats[0])
             for index in range(episodes)
         )
         ceiling = match.declared("random_ceiling", EnvBase.random_ceiling)

@@ -47,6 +47,14 @@ class Play:
     def ended(self) -> bool:
         return self.match.ending is not None or self.steps >= MAX_STEPS
 
+    @property
+    def earnings(self) -> float:
+        return sum(self.returns.values())
+
+    def is_paid(self, seat: str) -> bool:
+        """Training follows the reward, so a full one counts as much as the `success` flag."""
+        return self.match.succeeded(seat) or self.returns[seat] >= 1 - 1e-9
+
     def step(self, policy: "Policy") -> None:
         match = self.match
         self.seen = self.seen | {

@@ -8,6 +8,7 @@ from gym_agents.benchmarks.checks import forks, interface, repeatability, reward
 from gym_agents.benchmarks.checks.subject import Failure, NotPromised, Subject
 from gym_agents.core.errors import InputError, describe_error, require_count
 from gym_agents.core.progress import Progress
+from gym_agents.core.registry import failures_explained
 
 CHECKS: dict[str, Callable[[Subject], str]] = {
     "farama": interface.check_farama,
@@ -58,7 +59,7 @@ def make_subject(env: str, options: Mapping[str, Any], tasks: int | None) -> Sub
         require_count("tasks", tasks)
     others = {name: value for name, value in options.items() if name != "split"}
     subject = Subject(env, others, (options.get("split", "train"),), tasks)
-    with subject.open() as match:
+    with failures_explained(env), subject.open() as match:
         if "split" in options or not match.declared("has_splits", False):
             return subject
     try:

@@ -1,5 +1,6 @@
 """Runs a tree `Layout` through a transformers model, by way of its attention interface."""
 
+import itertools
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -18,19 +19,20 @@ class _TreePass:
     """One forward pass's bundles, as tensors that every layer reuses."""
 
     def __init__(self, layout: Layout, store: Store | None, device: torch.device) -> None:
-        self._store = store
+        self._store, self._calls = store, itertools.count()
         self._nodes = torch.from_numpy(layout.nodes).to(device)
         self._keys = [torch.from_numpy(bundle.keys).to(device) for bundle in layout.bundles]
         self._visible = [torch.from_numpy(bundle.visible).to(device) for bundle in layout.bundles]
         self._masks: dict[tuple[int, torch.dtype], list[torch.Tensor]] = {}
 
     def attend(
-        self, layer: int, query: torch.Tensor, key: torch.Tensor, value: torch.Tensor, scale: float | None
+        self, query: torch.Tensor, key: torch.Tensor, value: torch.Tensor, scale: float | None
     ) -> torch.Tensor:
         """Take `[nodes, heads, size]` tensors, and give one."""
         query, key = query.to(value.dtype), key.to(value.dtype)
         if self._store:
-            key, value = self._store(layer, self._nodes, key, value)
+            # Calls are counted, since a layer may attend more than once.
+            key, value = self._store(next(self._calls), self._nodes, key, value)
         # Query heads that share a key head become further queries of it, so keys are never repeated.
         sharing = query.shape[1] // key.shape[1]
         queries = query.unflatten(1, (-1, sharing)).transpose(0, 1).flatten(1, 2)[None]
@@ -70,7 +72,7 @@ def _tree_attention(
     **kwargs: Any,
 ) -> tuple[torch.Tensor, None]:
     query, key, value = (states[0].transpose(0, 1) for states in (query, key, value))
-    return tree_pass.attend(module.layer_idx, query, key, value, scaling)[None].contiguous(), None
+    return tree_pass.attend(query, key, value, scaling)[None].contiguous(), None
 
 
 AttentionInterface.register(TREE_ATTENTION, _tree_attention)

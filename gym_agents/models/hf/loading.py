@@ -1,5 +1,7 @@
 """Loads a model and its tokenizer from the hub, a folder or a LoRA checkpoint."""
 
+import ctypes
+import gc
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -30,11 +32,11 @@ def load_network(
     name: str, device: torch.device, dtype: torch.dtype, *, trainable: bool = False
 ) -> tuple[Any, Any]:
     """Give the model and tokenizer. A LoRA checkpoint comes as a `PeftModel` over its base."""
+    _release_memory()
     with _explained(name):
         base = _base_of_adapter(name)
         network: Any = transformers.AutoModelForCausalLM.from_pretrained(base or name, dtype=dtype)
-        has_own_tokenizer = base is None or (Path(name) / "tokenizer_config.json").exists()
-        tokenizer = transformers.AutoTokenizer.from_pretrained(name if has_own_tokenizer else str(base))
+        tokenizer = _load_tokenizer(name, base)
         if Path(base or name).is_dir():
             # An adapter records this name as its base, and must load from any working folder.
             network.name_or_path = network.config.name_or_path = str(Path(base or name).resolve())
@@ -48,7 +50,24 @@ def load_network(
 def verify_model(name: str) -> None:
     """Make sure that a model exists, without fetching its weights."""
     with _explained(name):
-        transformers.AutoConfig.from_pretrained(_base_of_adapter(name) or name)
+        base = _base_of_adapter(name)
+        transformers.AutoConfig.from_pretrained(base or name)
+        _load_tokenizer(name, base)
+
+
+def _release_memory() -> None:
+    """Free earlier models, and have glibc hand back the gigabytes that it would keep in fragments."""
+    gc.collect()
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)
+
+
+def _load_tokenizer(name: str, base: str | None) -> Any:
+    source = base if base and not (Path(name) / "tokenizer_config.json").exists() else name
+    try:
+        return transformers.AutoTokenizer.from_pretrained(source)
+    except ValueError as error:
+        raise InputError(f"{source} has no tokenizer that transformers can load.") from error
 
 
 def _base_of_adapter(name: str) -> str | None:
@@ -60,7 +79,10 @@ def _base_of_adapter(name: str) -> str | None:
         raise InputError(f"{name} holds no model: it has no config.json or adapter_config.json.{advice}")
     if not (path / "adapter_config.json").exists():
         return None
-    return str(json.loads((path / "adapter_config.json").read_text())["base_model_name_or_path"])
+    base = str(json.loads((path / "adapter_config.json").read_text())["base_model_name_or_path"])
+    if not Path(base).is_dir() and not _could_be_on_hub(base):
+        raise InputError(f"{name} is an adapter for {base}, which is gone. Correct its adapter_config.json.")
+    return base
 
 
 def _could_be_on_hub(name: str) -> bool:
@@ -87,7 +109,7 @@ def _explained(name: str) -> Iterator[None]:
             yield
     except InputError:
         raise
-    except (OSError, ValueError, KeyError, SafetensorError) as error:
+    except (OSError, ValueError, KeyError, RuntimeError, SafetensorError) as error:
         if isinstance(error.__cause__ or error, RepositoryNotFoundError | HFValidationError):
             raise InputError(
                 f"There is no model {name!r}, as a folder or on the Hugging Face Hub."

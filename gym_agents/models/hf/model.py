@@ -8,13 +8,13 @@ from typing import Any
 import torch
 
 from gym_agents.core.episode import Tokens
-from gym_agents.core.errors import ContextOverflow, InfrastructureError
+from gym_agents.core.errors import InfrastructureError
 from gym_agents.models.hf.drafts import Drafter
 from gym_agents.models.hf.loading import choose_device, load_network
 from gym_agents.models.hf.merging import merge_for_sampling
 from gym_agents.models.hf.sampler import Generation, PlainSampler, TreeSampler
 from gym_agents.models.hf.scoring import Masked, score_padded, score_tree, use_tree_attention
-from gym_agents.models.protocol import Completion, Request
+from gym_agents.models.protocol import Completion, Request, require_room
 from gym_agents.models.template import ChatTemplate
 
 DEFAULT_MAX_TOKENS = 512
@@ -30,6 +30,7 @@ class HFModel:
         self.version = 0
         """How many training steps the weights have taken. Each reply records it."""
         self._base = network.get_base_model() if hasattr(network, "get_base_model") else network
+        self.name = str(self._base.name_or_path)
         stop_ids = self._base.generation_config.eos_token_id
         self.template = ChatTemplate(tokenizer, [stop_ids] if isinstance(stop_ids, int) else stop_ids or [])
         self.uses_tree = prefix_tree and use_tree_attention(self._base)
@@ -50,15 +51,18 @@ class HFModel:
         """Load a model for inference: in bf16 on a GPU that has it, otherwise in float32."""
         chosen = choose_device(device)
         bf16 = chosen.type == "cuda" and torch.cuda.is_bf16_supported()
-        return cls(*load_network(name, chosen, torch.bfloat16 if bf16 else torch.float32), bf16=bf16)
+        model = cls(*load_network(name, chosen, torch.bfloat16 if bf16 else torch.float32), bf16=bf16)
+        model.name = name
+        return model
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return {"model": self.name, "version": self.version}
 
     async def generate(self, request: Request) -> Completion:
         added, new_context = self.template.prompt(request)
         prompt = added if new_context else [*request.context_ids, *added]
-        if len(prompt) >= self.context_length:
-            raise ContextOverflow(
-                f"The prompt has {len(prompt)} tokens, and the model takes {self.context_length}."
-            )
+        require_room(len(prompt) + 1, self.context_length)
         sampling = request.sampling
         generation = Generation(
             prompt,
@@ -155,9 +159,9 @@ class HFModel:
         heads = getattr(config, "num_key_value_heads", None) or config.num_attention_heads
         size = getattr(config, "head_dim", None) or config.hidden_size // config.num_attention_heads
         token_bytes = 2 * config.num_hidden_layers * heads * size * (2 if self._bf16 else 4)
-        budget = (
-            _GPU_CACHE_SHARE * torch.cuda.mem_get_info(device)[0]
-            if device.type == "cuda"
-            else _CPU_CACHE_BYTES
-        )
+        budget: float = _CPU_CACHE_BYTES
+        if device.type == "cuda":
+            # What torch's allocator kept from the last update is free for this too.
+            kept = torch.cuda.memory_reserved(device) - torch.cuda.memory_allocated(device)
+            budget = _GPU_CACHE_SHARE * (torch.cuda.mem_get_info(device)[0] + kept)
         return int(min(max(budget // token_bytes, 1024), 1 << 20))

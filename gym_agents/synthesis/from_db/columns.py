@@ -15,6 +15,12 @@ _MIDNIGHT = re.compile(r"([0-9]{4}-[0-9]{2}-[0-9]{2})([ T]00:00(:00(\.0+)?)?)?")
 
 def convert_column(declared: Any, values: Sequence[Any]) -> tuple[ValueType, list[Value]] | None:
     """Give a column's type and its values as a world stores them, or `None` if it holds binary data."""
+    filled = [None if value == "" else value for value in values]
+    if any(filled) and "" in values:
+        # An import from CSV leaves empty text for a missing number or date.
+        converted = convert_column(declared, filled)
+        if converted and converted[0] != "text":
+            return converted
     present = [value for value in values if value is not None]
     if any(isinstance(value, bytes) for value in present) or (
         not present and isinstance(declared, sql.LargeBinary)

@@ -59,9 +59,10 @@ def derive_world(source: Source, *, tasks: int, seed: int, tables: Sequence[str]
         gated = fill_world(World(spec, build_image(spec, source.rows)), proposals, tasks)
         if gated.world.tasks:
             return gated
+        left_out += [f"{count} tasks, since {reason}" for reason, count in gated.rejected.items()]
     raise InputError(
         f"No task can be made from {source.name}. It needs a table with rows, a text column that names them, "
-        "and another column to ask about or change."
+        f"and another column to ask about or change. Left out: {'; '.join(left_out[-8:]) or 'nothing'}."
     )
 
 

@@ -18,6 +18,7 @@ class Field:
     """Text that describes a row: one of its columns, its name, or the name of a row that it refers to."""
 
     name: str
+    words: str
     expression: str
     values: list[str | None]
     columns: tuple[str, ...]
@@ -87,7 +88,8 @@ def _fields(source: Source, table: Table) -> list[Field]:
     if label:
         values = [_label(row, label) for row in rows]
         name = label[0] if len(label) == 1 else "full_name"
-        fields.append(Field(name, _label_expression("row", label), values, label, 1.0, 1.0))
+        words = source.words[table.name, label[0]] if len(label) == 1 else "full name"
+        fields.append(Field(name, words, _label_expression("row", label), values, label, 1.0, 1.0))
     for reference in table.references:
         if parent_field := _parent_field(source, table, reference):
             fields.append(parent_field)
@@ -95,7 +97,8 @@ def _fields(source: Source, table: Table) -> list[Field]:
         if column.type in ("text", "date") and column.name not in (*label, *linked, *table.key):
             values = [_label(row, (column.name,)) for row in rows]
             weights = (0.1, 0.8) if column.type == "date" else (0.4, 0.3)
-            fields.append(Field(column.name, f"row.{column.name}", values, (column.name,), *weights))
+            words = source.words[table.name, column.name]
+            fields.append(Field(column.name, words, f"row.{column.name}", values, (column.name,), *weights))
     distinct: dict[str, Field] = {}
     for each in fields:
         distinct.setdefault(each.name, each)
@@ -115,7 +118,10 @@ def _parent_field(source: Source, table: Table, reference: Reference) -> Field |
     expression = f"first({_label_expression('p', label)} for p in {parent.name} if {joined})"
     stem = reference.columns[0].removesuffix("_id") if len(reference.columns) == 1 else singular(parent.name)
     is_taken = any(column.name == stem for column in table.columns) or not is_free_name(stem)
-    return Field(f"{stem}_name" if is_taken else stem, expression, values, reference.columns, 1.0, 0.9)
+    words = source.words[(parent.name,)]
+    if len(reference.columns) == 1:
+        words = source.words[table.name, reference.columns[0]].removesuffix(" id")
+    return Field(f"{stem}_name" if is_taken else stem, words, expression, values, reference.columns, 1.0, 0.9)
 
 
 def _label_columns(table: Table) -> tuple[str, ...]:

@@ -12,9 +12,8 @@ def identifiers(names: Iterable[str], fallback: str) -> dict[str, str]:
     """Map names such as `Order Details` and `CustomerID` to distinct ones such as `order_details`."""
     chosen: dict[str, str] = {}
     for name in names:
-        plain = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()
-        spaced = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", "_", plain)
-        stem = "_".join(re.findall(r"[a-z0-9]+", spaced.lower()))[:_MAX_LENGTH].rstrip("_") or fallback
+        plain = unicodedata.normalize("NFKD", spoken(name)).encode("ascii", "ignore").decode()
+        stem = "_".join(re.findall(r"[a-z0-9]+", plain.lower()))[:_MAX_LENGTH].rstrip("_") or fallback
         if stem[0].isdigit() or stem.startswith("sqlite_"):
             stem = f"{fallback}_{stem}"
         if not is_free_name(stem):
@@ -36,10 +35,10 @@ def singular(name: str) -> str:
     for ending, replacement in (("ies", "y"), ("sses", "ss"), ("xes", "x"), ("ches", "ch"), ("shes", "sh")):
         if name.endswith(ending):
             return name.removesuffix(ending) + replacement
-    return (
-        name[:-1] if len(name) > 2 and name.endswith("s") and not name.endswith(("ss", "us", "is")) else name
-    )
+    return name[:-1] if re.search(r"\w[^\W_sui]s$", name) else name
 
 
 def spoken(name: str) -> str:
-    return name.replace("_", " ")
+    """Spell a database's own name as words, losing nothing that tells it from another."""
+    spaced = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", name)
+    return " ".join(spaced.replace("_", " ").lower().split())

@@ -10,7 +10,7 @@ import sqlalchemy as sql
 
 from gym_agents.core.errors import InputError
 from gym_agents.synthesis.from_db.columns import convert_column
-from gym_agents.synthesis.from_db.naming import identifiers
+from gym_agents.synthesis.from_db.naming import identifiers, singular, spoken
 from gym_agents.worlds.spec import Column, Reference, Table, Value
 
 MAX_ROWS = 500_000
@@ -26,6 +26,8 @@ class Source:
     rows: dict[str, list[dict[str, Value]]] = field(default_factory=dict)
     names: dict[str, str] = field(default_factory=dict)
     """Each table's name in the world, by its name in the database."""
+    words: dict[tuple[str, ...], str] = field(default_factory=dict)
+    """How requests speak of a `(table,)` or a `(table, column)`. Identifiers may lose part of a name."""
     left_out: list[str] = field(default_factory=list)
 
 
@@ -36,7 +38,7 @@ def read_source(path: Path) -> Source:
         if file.read(len(_HEADER)) != _HEADER:
             raise InputError(f"{path} is not a SQLite database.")
     # `immutable` leaves no lock or side file, but would miss what a journal beside the file holds.
-    has_journal = any(Path(f"{path.resolve()}-{suffix}").exists() for suffix in ("wal", "journal"))
+    has_journal = len(files_of(path)) > 1
     uri = f"{path.resolve().as_uri()}?mode=ro{'' if has_journal else '&immutable=1'}"
     engine = sql.create_engine("sqlite://", creator=lambda: _connect(uri), poolclass=sql.NullPool)
     try:
@@ -48,6 +50,12 @@ def read_source(path: Path) -> Source:
             return _Reader(connection, path).read()
     except sql.exc.DBAPIError as error:
         raise InputError(f"{path} cannot be read: {error.orig}.") from None
+
+
+def files_of(path: Path) -> list[Path]:
+    """List a database's file, and any journal that holds a part of its rows."""
+    journals = (Path(f"{path.resolve()}-{suffix}") for suffix in ("wal", "journal"))
+    return [path, *(journal for journal in journals if journal.exists())]
 
 
 def _connect(uri: str) -> sqlite3.Connection:
@@ -112,8 +120,10 @@ class _Reader:
                 source.left_out.append(f"column {name}.{column['name']} (not text or numbers)")
                 continue
             new_name = kept[column["name"].lower()] = renamed[column["name"]]
-            columns.append(Column(name=new_name, type=converted[0], nullable=column["nullable"]))
+            nullable = column["nullable"] or None in converted[1]
+            columns.append(Column(name=new_name, type=converted[0], nullable=nullable))
             cells[new_name] = converted[1]
+            source.words[source.names[name], new_name] = spoken(column["name"])
         self._columns[name] = kept
         key = self._renamed(name, self._inspector.get_pk_constraint(name)["constrained_columns"])
         if not key or not _is_unique(cells, key) or any(None in cells[column] for column in key):
@@ -127,6 +137,7 @@ class _Reader:
         )
         table = Table(name=source.names[name], columns=tuple(columns), key=key, unique=unique)
         source.tables[table.name] = table
+        source.words[(table.name,)] = singular(spoken(name))
         source.rows[table.name] = [
             dict(zip(cells, row, strict=True)) for row in zip(*cells.values(), strict=True)
         ]

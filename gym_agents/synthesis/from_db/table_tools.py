@@ -6,7 +6,7 @@ from functools import partial
 
 from gym_agents.synthesis.draft import plural
 from gym_agents.synthesis.from_db.finder import Finder, is_sayable
-from gym_agents.synthesis.from_db.naming import singular, spoken
+from gym_agents.synthesis.from_db.naming import singular
 from gym_agents.synthesis.from_db.source import Source
 from gym_agents.synthesis.proposal import FINISH, Pick, Proposal, Step, updated
 from gym_agents.worlds.changes import Change
@@ -31,7 +31,7 @@ class TableTools:
 
     def __init__(self, source: Source, table: Table, finder: Finder, noun: str, rng: random.Random) -> None:
         self._source, self._table, self._finder, self._noun, self._rng = source, table, finder, noun, rng
-        self._rows = source.rows[table.name]
+        self._rows, self._words = source.rows[table.name], source.words[(table.name,)]
         self._find_tool = f"find_{plural(noun)}"
         names = {column.name for column in table.columns}
         self._ids = {
@@ -62,7 +62,7 @@ class TableTools:
             )
             effect = Update(table=self._table.name, where=self._where(), values={column.name: column.name})
             parameter = Parameter(name=column.name, type=column.type)
-            description = f"Change the {spoken(column.name)} of one {spoken(self._noun)}."
+            description = f"Change the {self._spoken(column)} of one {self._words}."
             self.tools.append(
                 self._row_tool(name, description, parameter).model_copy(update={"effects": (effect,)})
             )
@@ -70,7 +70,7 @@ class TableTools:
 
     def add_questions(self) -> None:
         result = Record(fields={column.name: f"found.{column.name}" for column in self._table.columns})
-        tool = self._row_tool(f"get_{self._noun}", f"Show all that is stored about one {spoken(self._noun)}.")
+        tool = self._row_tool(f"get_{self._noun}", f"Show all that is stored about one {self._words}.")
         self.tools.append(tool.model_copy(update={"result": result}))
         if self._details:
             self.proposers.append(self._propose_question)
@@ -80,7 +80,7 @@ class TableTools:
         tables = self._source.tables.values()
         if all(reference.table != self._table.name for table in tables for reference in table.references):
             effect = Delete(table=self._table.name, where=self._where())
-            tool = self._row_tool(f"delete_{self._noun}", f"Delete one {spoken(self._noun)}.")
+            tool = self._row_tool(f"delete_{self._noun}", f"Delete one {self._words}.")
             self.tools.append(tool.model_copy(update={"effects": (effect,)}))
             self.proposers.append(self._propose_deletion)
 
@@ -93,7 +93,7 @@ class TableTools:
         where = f"same({search.expression}, {search.name})"
         return Tool(
             name=self._find_tool,
-            description=f"List the {spoken(plural(self._noun))} with exactly this {spoken(search.name)}.",
+            description=f"List the {plural(self._words)} with exactly this {search.words}.",
             parameters=(Parameter(name=search.name, type="text"),),
             result=Rows(table=self._table.name, where=where, fields=fields, page_size=PAGE_SIZE),
         )
@@ -102,9 +102,12 @@ class TableTools:
         ids = [
             Parameter(name=name, type=self._table.column(column).type) for column, name in self._ids.items()
         ]
-        missing = f"There is no such {spoken(self._noun)}."
+        missing = f"There is no such {self._words}."
         find = Find(name="found", table=self._table.name, where=self._where(), missing=missing)
         return Tool(name=name, description=description, parameters=(*ids, *more), finds=(find,))
+
+    def _spoken(self, column: Column) -> str:
+        return self._source.words[self._table.name, column.name]
 
     def _where(self) -> str:
         return " and ".join(f"row.{column} == {name}" for column, name in self._ids.items())
@@ -121,7 +124,7 @@ class TableTools:
         shown = to_shown(value, column.type)
         said = {"text": f'"{shown}"', "boolean": str(shown).lower()}.get(column.type, str(shown))
         said = f"{shown:.2f}" if column.type == "money" else said
-        request = self._word(_SET_PHRASINGS, index, column=spoken(column.name), value=said)
+        request = self._word(_SET_PHRASINGS, index, column=self._spoken(column), value=said)
         plan = [*self._reach(index, tool, {column.name: shown}), FINISH]
         change = updated(self._table.name, self._key(index), **{column.name: value})
         return Proposal(tool, request, self._subject(index), plan, [change])
@@ -135,7 +138,7 @@ class TableTools:
             1, len(sample) // 5
         ):
             return None
-        request = self._word(_ASK_PHRASINGS, index, column=spoken(column.name))
+        request = self._word(_ASK_PHRASINGS, index, column=self._spoken(column))
         plan = [
             *self._reach(index, f"get_{self._noun}", {}),
             Step("finish", {"answer": Pick(1, column.name)}),
@@ -156,9 +159,9 @@ class TableTools:
         return [Step(self._find_tool, {search.name: search.values[index]}), Step(tool, {**ids, **arguments})]
 
     def _word(self, phrasings: tuple[str, ...], index: int, **values: str) -> str:
-        facts = [f'{spoken(field.name)} "{field.values[index]}"' for field in self._naming_fields]
+        facts = [f'{field.words} "{field.values[index]}"' for field in self._naming_fields]
         return self._rng.choice(phrasings).format(
-            row=f"the {spoken(self._noun)} with {' and '.join(facts)}", **values
+            row=f"the {self._words} with {' and '.join(facts)}", **values
         )
 
     def _key(self, index: int) -> dict[str, Value]:

@@ -5,7 +5,7 @@ from pathlib import Path
 import peft
 import torch
 
-from gym_agents.core.errors import InputError
+from gym_agents.core.errors import InputError, unknown_name
 from gym_agents.models.hf.loading import choose_device, load_network, verify_model
 from gym_agents.models.hf.model import HFModel
 from gym_agents.trainers.recipe import Recipe
@@ -38,6 +38,11 @@ def load_policy(recipe: Recipe, checkpoint: Path | None = None) -> HFModel:
             target_modules=targets if isinstance(targets, str) else list(targets),
             task_type="CAUSAL_LM",
         )
+        layers = [name for name, _ in network.named_modules()]
+        for target in () if isinstance(targets, str) else targets:
+            if not any(f".{name}".endswith(f".{target}") for name in layers):
+                known = {name.rpartition(".")[2] for name in layers}
+                raise InputError(f"lora.target_modules: {unknown_name('layer', target, known)}")
         try:
             network = peft.get_peft_model(network, config)
         except ValueError as error:

@@ -97,7 +97,7 @@ class LocalTrainer:
     def _play(
         self, policy: HFModel, step: Step, log: EpisodeLog, unused: dict[str, Episode]
     ) -> list[Episode]:
-        agent: Agent = DemonstratingAgent(policy.template)
+        agent: Agent = DemonstratingAgent(policy.template, policy.context_length)
         if isinstance(step.stage, Grpo):
             agent = ChatAgent(policy, Sampling(step.stage.temperature, self._recipe.max_tokens))
         jobs = jobs_of(step, self._recipe, self._num_tasks)
