@@ -8,11 +8,18 @@ from typing import Any
 import sqlalchemy as sql
 from sqlalchemy.dialects import sqlite
 
+from gym_agents.core.errors import InfrastructureError
 from gym_agents.worlds.spec import Column, Table, Value, WorldSpec
 
 DIALECT = sqlite.dialect(paramstyle="named")
 
 _SQL_TYPES: dict[str, Any] = {"real": sql.REAL, "text": sql.TEXT, "date": sql.TEXT}
+
+
+def require_sqlite() -> None:
+    """Strict tables came with SQLite 3.37."""
+    if sqlite3.sqlite_version_info < (3, 37):
+        raise InfrastructureError(f"Tool worlds need SQLite 3.37; this Python has {sqlite3.sqlite_version}.")
 
 
 def metadata_of(spec: WorldSpec) -> sql.MetaData:
@@ -27,6 +34,7 @@ def build_image(spec: WorldSpec, rows: Mapping[str, Iterable[Mapping[str, Value]
 
     Raises `ValueError` if a row breaks a type, a key or a list of choices.
     """
+    require_sqlite()
     with closing(sqlite3.connect(":memory:")) as connection:
         for table in metadata_of(spec).tables.values():
             connection.execute(str(sql.schema.CreateTable(table).compile(dialect=DIALECT)))

@@ -1,6 +1,5 @@
 """Loads a model and its tokenizer from the hub, a folder or a LoRA checkpoint."""
 
-import ctypes
 import gc
 import json
 from collections.abc import Iterator
@@ -14,6 +13,7 @@ from huggingface_hub.errors import HFValidationError, RepositoryNotFoundError
 from safetensors import SafetensorError
 
 from gym_agents.core.errors import InputError
+from gym_agents.models.hf.memory import return_free_memory
 
 
 def choose_device(name: str = "auto") -> torch.device:
@@ -32,7 +32,9 @@ def load_network(
     name: str, device: torch.device, dtype: torch.dtype, *, trainable: bool = False
 ) -> tuple[Any, Any]:
     """Give the model and tokenizer. A LoRA checkpoint comes as a `PeftModel` over its base."""
-    _release_memory()
+    # A model that was used before this one is held by reference cycles.
+    gc.collect()
+    return_free_memory()
     with _explained(name):
         base = _base_of_adapter(name)
         network: Any = transformers.AutoModelForCausalLM.from_pretrained(base or name, dtype=dtype)
@@ -53,13 +55,6 @@ def verify_model(name: str) -> None:
         base = _base_of_adapter(name)
         transformers.AutoConfig.from_pretrained(base or name)
         _load_tokenizer(name, base)
-
-
-def _release_memory() -> None:
-    """Free earlier models, and have glibc hand back the gigabytes that it would keep in fragments."""
-    gc.collect()
-    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
-        trim(0)
 
 
 def _load_tokenizer(name: str, base: str | None) -> Any:

@@ -11,6 +11,7 @@ import sqlalchemy as sql
 from gym_agents.core.errors import InputError
 from gym_agents.synthesis.from_db.columns import convert_column
 from gym_agents.synthesis.from_db.naming import identifiers, singular, spoken
+from gym_agents.worlds.schema import require_sqlite
 from gym_agents.worlds.spec import Column, Reference, Table, Value
 
 MAX_ROWS = 500_000
@@ -32,6 +33,7 @@ class Source:
 
 
 def read_source(path: Path) -> Source:
+    require_sqlite()
     if not path.is_file():
         raise InputError(f"There is no SQLite file {path}.")
     with path.open("rb") as file:
