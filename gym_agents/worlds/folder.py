@@ -14,6 +14,7 @@ from gym_agents.worlds.interpreter import read_arguments
 from gym_agents.worlds.schema import build_image
 from gym_agents.worlds.spec import BUILT_IN_TOOLS, WORLD_FORMAT, Table, WorldSpec
 from gym_agents.worlds.tasks import WorldTask
+from gym_agents.worlds.values import is_stored_form
 from gym_agents.worlds.world import World
 
 FILES = ("world.json", "data.sqlite", "tasks.jsonl")
@@ -67,6 +68,8 @@ def read_tasks(folder: Path) -> list[WorldTask]:
                 tasks.append(validate(WorldTask, json.loads(line), f"{path}, line {number}"))
             except json.JSONDecodeError as error:
                 raise InputError(f"{path}, line {number}: this is not valid JSON ({error.msg}).") from None
+    if not tasks:
+        raise InputError(f"{path} holds no tasks.")
     return tasks
 
 
@@ -104,8 +107,11 @@ def _check_task(world: World, task: WorldTask) -> None:
         table = world.spec.table(change.table)
         if set(change.key) != set(table.key):
             raise ValueError(f"a row of {table.name} is named by {', '.join(table.key)}.")
-        for name in change.values:
-            table.column(name)
+        for name, value in (change.key | change.values).items():
+            if not is_stored_form(value, kind := table.column(name).type):
+                raise ValueError(
+                    f"{table.name}.{name} holds {kind} values, and {value!r} is not one as stored."
+                )
     if task.setup:
         database = world.borrow_database()
         database.reset(task.setup)

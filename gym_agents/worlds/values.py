@@ -35,6 +35,15 @@ def to_shown(value: Value, kind: ValueType | None) -> Value:
     return bool(value) if kind == "boolean" and value is not None else value
 
 
+def is_stored_form(value: Value, kind: ValueType) -> bool:
+    """Say whether a column of this type could hold a value. A task that expects another cannot be solved."""
+    if value is None:
+        return True
+    if isinstance(value, str):
+        return kind == "text" or (kind == "date" and bool(re.fullmatch("[0-9]{4}-[0-9]{2}-[0-9]{2}", value)))
+    return kind == "real" or (kind not in ("text", "date") and value == int(value))
+
+
 def json_schema(parameter: Parameter) -> dict[str, Any]:
     schema: dict[str, Any] = {"type": _JSON_TYPES.get(parameter.type, "string")}
     if parameter.choices:

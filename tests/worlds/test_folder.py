@@ -45,6 +45,8 @@ def test_an_edited_world_is_read_again(folder):
 
 
 DAMAGE = {
+    "holds no tasks": lambda folder: (folder / "tasks.jsonl").write_text("\n"),
+    "35.5 is not one as stored": lambda folder: replace_text(folder / "tasks.jsonl", "3550", "35.5"),
     "format 2": lambda folder: replace_text(folder / "world.json", '"format": 1', '"format": 2'),
     "world.json, line": lambda folder: (folder / "world.json").write_text('{"format": 1,'),
     "Did you mean 'guards'": lambda folder: replace_text(folder / "world.json", '"guards"', '"gaurds"'),

@@ -110,4 +110,5 @@ def _explained(name: str) -> Iterator[None]:
                 f"There is no model {name!r}, as a folder or on the Hugging Face Hub."
             ) from error
         cause = str(error).strip().partition("\n")[0]
-        raise InputError(f"The model {name!r} could not be loaded: {cause}") from error
+        advice = "" if Path(name).is_dir() else " Check its name."
+        raise InputError(f"The model {name!r} could not be loaded.{advice} Cause: {cause}") from error
