@@ -15,7 +15,6 @@ from gym_agents.core.episode import Episode
 from gym_agents.core.errors import InfrastructureError
 from gym_agents.core.files import write_json
 from gym_agents.core.progress import Progress
-from gym_agents.models.hf.memory import return_free_memory
 from gym_agents.models.hf.model import HFModel
 from gym_agents.models.protocol import Sampling
 from gym_agents.rollout.run_folder import MANIFEST, RUN_FORMAT, EpisodeLog, open_run, read_episodes
@@ -86,8 +85,6 @@ class LocalTrainer:
             played = time.perf_counter()
             row = _describe(step, episodes) | self._learn(policy, optimiser, step, episodes)
             policy.version = step.number
-            if isinstance(step.stage, Grpo) or step.ends_stage:
-                return_free_memory()
             metrics.append(
                 row | {"play_seconds": played - started, "update_seconds": time.perf_counter() - played}
             )
