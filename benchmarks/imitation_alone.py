@@ -21,10 +21,12 @@ def step_seconds(run: Path) -> list[float]:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("quickstart", nargs="?", type=Path, default=Path("runs/quickstart"))
-    folder = parser.parse_args().quickstart
+    parser.add_argument("--steps", type=int, help="in place of the estimate, if the machine's speed varies")
+    given = parser.parse_args()
+    folder = given.quickstart
     recipe, seconds = load_recipe(folder / "recipe.yaml"), step_seconds(folder / "train")
     warm_start = recipe.stages["imitation"]
-    steps = round(warm_start.steps * sum(seconds) / sum(seconds[: warm_start.steps]))
+    steps = given.steps or round(warm_start.steps * sum(seconds) / sum(seconds[: warm_start.steps]))
     control = recipe.model_dump() | {"stages": {"imitation": warm_start.model_dump() | {"steps": steps}}}
     trained = gym_agents.train(control, folder / "train-imitation-alone", progress=True)
     summary = gym_agents.evaluate(
