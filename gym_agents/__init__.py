@@ -25,7 +25,8 @@ if TYPE_CHECKING:
     from gym_agents.benchmarks.evaluation import evaluate
     from gym_agents.core.game import GameOutcome, TextGame
     from gym_agents.rollout.run_folder import read_episodes
-    from gym_agents.synthesis.jobs import synth_from_db, synth_worlds
+    from gym_agents.synthesis.from_db.job import synth_from_db
+    from gym_agents.synthesis.procedural.job import synth_worlds
     from gym_agents.trainers.quickstart import quickstart
     from gym_agents.trainers.training import train
 
@@ -72,8 +73,8 @@ _LAZY = {
     "evaluate": "benchmarks.evaluation",
     "quickstart": "trainers.quickstart",
     "read_episodes": "rollout.run_folder",
-    "synth_from_db": "synthesis.jobs",
-    "synth_worlds": "synthesis.jobs",
+    "synth_from_db": "synthesis.from_db.job",
+    "synth_worlds": "synthesis.procedural.job",
     "train": "trainers.training",
 }
 

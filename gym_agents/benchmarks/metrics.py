@@ -27,6 +27,8 @@ class Summary:
     endings: dict[str, int]
     by_task_type: dict[str, dict[str, float]]
     by_seat: dict[str, dict[str, float]]
+    measures: dict[str, dict[str, float]]
+    """The `mean` of each of the environment's own measures, over the `count` of times that it was taken."""
     first_error: str | None
 
 
@@ -77,6 +79,8 @@ def summarise(episodes: Iterable[Episode]) -> Summary:
     by_seat: dict[str, _Tally] = defaultdict(_Tally)
     overall, turns, invalid = _Tally(), 0, 0
     endings: Counter[str] = Counter()
+    measured: Counter[str] = Counter()
+    sums: dict[str, float] = defaultdict(float)
     first_error = None
     for episode in episodes:
         endings[episode.ending.value] += 1
@@ -89,6 +93,9 @@ def summarise(episodes: Iterable[Episode]) -> Summary:
         by_type[episode.task_type].add(episode)
         for name, seat in episode.seats.items():
             by_seat[name].add(seat)
+            measured.update(seat.measures.keys())
+            for measure, value in seat.measures.items():
+                sums[measure] += value
         turns += len(actions)
         invalid += sum(not turn.valid for turn in actions)
     count = overall.episodes
@@ -105,6 +112,7 @@ def summarise(episodes: Iterable[Episode]) -> Summary:
         endings=dict(endings),
         by_task_type={name: tally.means() for name, tally in sorted(by_type.items())},
         by_seat={name: tally.means() for name, tally in by_seat.items()},
+        measures={name: {"mean": sums[name] / times, "count": times} for name, times in measured.items()},
         first_error=first_error,
     )
 

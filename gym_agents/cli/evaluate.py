@@ -50,6 +50,10 @@ def command(env: str, agent: str, out: str, as_json: bool, **settings: Any) -> i
                     for seat, each in summary.by_seat.items()
                     if len(summary.by_seat) > 1
                 ),
+                *(
+                    (name, f"{each['mean']:.3f}, the mean of {each['count']}")
+                    for name, each in summary.measures.items()
+                ),
                 ("Episodes", f"{summary.episodes} on {summary.tasks} tasks"),
                 ("Report", Path(out) / "report.html"),
             ]

@@ -71,6 +71,10 @@ class TextEnv(EnvBase, gymnasium.Env[str, str]):
         """Give the plain data behind `state_key`: no turn count and no secret."""
         return self._last_valid_observation
 
+    def measures(self) -> Mapping[str, float]:
+        """Give named figures about an episode that has just ended. They are reported, and pay nothing."""
+        return {}
+
     def fork(self) -> Self:
         """Copy this state into an independent environment."""
         twin: Self = self._fork_by_replay()
@@ -107,6 +111,8 @@ class TextEnv(EnvBase, gymnasium.Env[str, str]):
         rewards = {"task": float(success)} | {name: float(part) for name, part in outcome.rewards.items()}
         reward = sum(rewards.values())
         info = self._info() | {"valid": bool(outcome.valid), "success": success, "rewards": rewards}
+        if not self._running and (measures := self.measures()):
+            info["measures"] = {name: float(value) for name, value in measures.items()}
         self._moves.append((action, (outcome.observation, info["state_key"], reward, terminated)))
         return outcome.observation, reward, terminated, truncated, info
 

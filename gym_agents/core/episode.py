@@ -80,6 +80,8 @@ class Seat:
     rewards: Mapping[str, float] = field(default_factory=dict)
     """Totals by part. They count even if the seat never moved."""
     success: bool = False
+    measures: Mapping[str, float] = field(default_factory=dict)
+    """What else the environment measured at the end."""
 
     @property
     def reward(self) -> float:

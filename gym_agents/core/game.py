@@ -95,6 +95,10 @@ class TextGame(EnvBase, AECEnv[str, str, str | None]):
         """Give the plain data behind a seat's `state_key`: no turn count and nothing secret from it."""
         return self.view(seat)
 
+    def measures(self, seat: str) -> Mapping[str, float]:
+        """Give named figures about a seat in a game that has just ended. They pay nothing."""
+        return {}
+
     def fork(self) -> Self:
         """Copy this state into an independent environment."""
         twin: Self = self._fork_by_replay()
@@ -180,6 +184,8 @@ class TextGame(EnvBase, AECEnv[str, str, str | None]):
             self.rewards[seat] = sum(parts.values())
             valid = not self._complaints.get(seat)
             self.infos[seat] = self._info(seat) | {"valid": valid, "success": success, "rewards": parts}
+            if (terminated or truncated) and (measures := self.measures(seat)):
+                self.infos[seat]["measures"] = {name: float(value) for name, value in measures.items()}
         self._accumulate_rewards()
         if not (terminated or truncated):
             self.waiting = list(self.movers())

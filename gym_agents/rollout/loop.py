@@ -123,6 +123,7 @@ class Rollout:
                 final_observation=str(match.observations.get(seat, "")),
                 rewards=dict(self._totals[seat]),
                 success=match.succeeded(seat),
+                measures=dict(match.infos.get(seat, {}).get("measures", {})),
             )
             for seat, briefing in self._briefings.items()
         }

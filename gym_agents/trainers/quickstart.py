@@ -16,8 +16,9 @@ from gym_agents.core.files import write_json, write_text
 from gym_agents.core.outputs import claim_folder
 from gym_agents.core.schema import parse_yaml
 from gym_agents.rollout.run_folder import RUN_FORMAT
+from gym_agents.synthesis.from_db.job import synth_from_db
 from gym_agents.synthesis.from_db.source import read_source
-from gym_agents.synthesis.jobs import synth_from_db, synth_worlds
+from gym_agents.synthesis.procedural.job import synth_worlds
 from gym_agents.trainers.metrics_log import read_metrics
 from gym_agents.trainers.recipe import Recipe, load_recipe, recipe_yaml
 from gym_agents.trainers.training import train

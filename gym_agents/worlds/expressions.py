@@ -26,7 +26,7 @@ _COMPARISONS: dict[type, _Operator] = {
 }
 _LITERAL_TYPES: dict[type, ValueType] = {bool: "boolean", int: "integer", float: "real", str: "text"}
 _OVER_ROWS = ("count", "sum", "min", "max", "any", "all", "first")
-_ARITY = {"same": 2, "contains": 2, "coalesce": 2, "add_days": 2, "today": 0}
+_ARITY = {"same": 2, "contains": 2, "coalesce": 2, "add_days": 2, "today": 0, "length": 1, "abs": 1}
 
 
 @dataclass(frozen=True, slots=True)
@@ -135,6 +135,9 @@ class Scope:
             raise ValueError(f"{name} takes {_ARITY[name]} arguments.")
         if name == "today":
             return replace(self._term(ast.Constant(self.spec.today.isoformat())), type="date")
+        if name in ("length", "abs"):
+            kind = terms[0].type if name == "abs" else "integer"
+            return Term(getattr(sql.func, name)(terms[0].sql), kind)
         first, second = (term.sql for term in terms)
         if name == "same":
             return Term(sql.collate(first, "NOCASE") == second, "boolean")

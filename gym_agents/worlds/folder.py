@@ -10,7 +10,6 @@ from typing import Any
 from gym_agents.core.errors import InputError, InvalidAction, unknown_name
 from gym_agents.core.files import atomic_file, read_text, read_versioned, write_json, write_text
 from gym_agents.core.schema import validate
-from gym_agents.worlds.interpreter import read_arguments
 from gym_agents.worlds.schema import build_image
 from gym_agents.worlds.spec import BUILT_IN_TOOLS, WORLD_FORMAT, Table, WorldSpec
 from gym_agents.worlds.tasks import WorldTask
@@ -102,7 +101,7 @@ def _check_task(world: World, task: WorldTask) -> None:
     for step in steps:
         if step.name not in world.tools:
             raise ValueError(unknown_name("tool", step.name, world.tools))
-        read_arguments(world.tools[step.name].parameters, step.arguments)
+        world.tools[step.name].read(step.arguments)
     for change in (*task.changes, *task.setup):
         table = world.spec.table(change.table)
         if set(change.key) != set(table.key):

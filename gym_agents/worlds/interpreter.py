@@ -61,7 +61,7 @@ class CompiledTool:
     """A tool, ready to run. Building it raises `ValueError` for a wrong name or expression."""
 
     def __init__(self, tool: Tool, scope: Scope) -> None:
-        self.tool = tool
+        self.tool, self.name, self.writes = tool, tool.name, bool(tool.effects)
         self._page_size = tool.result.page_size if isinstance(tool.result, Rows) else None
         self.parameters = (*tool.parameters, _PAGE) if self._page_size else tool.parameters
         scope = replace(scope, parameters={parameter.name: parameter.type for parameter in tool.parameters})
@@ -88,16 +88,24 @@ class CompiledTool:
     def schema(self) -> dict[str, Any]:
         return tool_schema(self.tool.name, self.tool.description, self.parameters)
 
+    def read(self, arguments: Mapping[str, Any]) -> dict[str, Value]:
+        return read_arguments(self.parameters, arguments)
+
     def run(self, database: Database, arguments: Mapping[str, Value]) -> Any:
-        """Give the result as plain data, or raise `InvalidAction` having changed nothing."""
         try:
-            return self._run(database, {bound_name("", name): value for name, value in arguments.items()})
+            return self._run(database, self._bind(database, arguments))
         except sqlite3.Error as error:
             if isinstance(error, sqlite3.IntegrityError) or "integer overflow" in str(error):
                 raise InvalidAction(f"The database refused this call ({error}).") from None
             raise
 
-    def _run(self, database: Database, bound: dict[str, Value]) -> Any:
+    def broken_rules(self, database: Database, arguments: Mapping[str, Value]) -> list[str]:
+        rules = [(guard.reason, query) for guard, query in self._guards if not guard.enforced]
+        bound = self._bind(database, arguments) if rules else {}
+        return [reason for reason, query in rules if reason and not query.run(database, bound)[0][0]]
+
+    def _bind(self, database: Database, arguments: Mapping[str, Value]) -> dict[str, Value]:
+        bound = {bound_name("", name): value for name, value in arguments.items()}
         for find, query, names in self._finds:
             rows = query.run(database, bound)
             if len(rows) != 1:
@@ -105,6 +113,9 @@ class CompiledTool:
                     f"More than one {find.name.replace('_', ' ')} matches." if rows else find.missing
                 )
             bound.update(zip(names, rows[0], strict=True))
+        return bound
+
+    def _run(self, database: Database, bound: dict[str, Value]) -> Any:
         for guard, query in self._guards:
             if guard.enforced and not query.run(database, bound)[0][0]:
                 raise InvalidAction(guard.message)

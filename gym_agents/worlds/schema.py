@@ -54,8 +54,8 @@ def build_image(spec: WorldSpec, rows: Mapping[str, Iterable[Mapping[str, Value]
 def _define(table: Table, spec: WorldSpec, metadata: sql.MetaData) -> None:
     parts: list[Any] = [_column(column, is_key=column.name in table.key) for column in table.columns]
     parts += [
-        sql.CheckConstraint(made.in_(column.choices))
-        for made, column in zip(parts, table.columns, strict=True)
+        sql.CheckConstraint(defined.in_(column.choices))
+        for defined, column in zip(parts, table.columns, strict=True)
         if column.choices
     ]
     parts.append(sql.PrimaryKeyConstraint(*table.key))
@@ -65,7 +65,7 @@ def _define(table: Table, spec: WorldSpec, metadata: sql.MetaData) -> None:
         parts.append(sql.ForeignKeyConstraint(reference.columns, targets))
         parts.append(sql.Index(f"{table.name}__{number}", *reference.columns))
     # AUTOINCREMENT keeps a new row from taking a deleted row's id, which would read as an update.
-    sql.Table(
+    made = sql.Table(
         table.name,
         metadata,
         *parts,
@@ -73,6 +73,8 @@ def _define(table: Table, spec: WorldSpec, metadata: sql.MetaData) -> None:
         sqlite_strict=True,
         sqlite_autoincrement=bool(table.generated_key),
     )
+    for name in table.searched:
+        sql.Index(f"{table.name}__by_{name}", sql.collate(made.c[name], "NOCASE"))
 
 
 def _column(column: Column, *, is_key: bool) -> sql.Column[Any]:

@@ -57,12 +57,15 @@ class Table(Strict):
     key: tuple[Name, ...] = pydantic.Field(min_length=1)
     references: tuple[Reference, ...] = ()
     unique: tuple[tuple[Name, ...], ...] = ()
+    searched: tuple[Name, ...] = ()
+    """Text columns that get an index for `same`."""
 
     @pydantic.model_validator(mode="after")
     def _names_exist(self) -> Self:
         names = [column.name for column in self.columns]
         _require_distinct("column", names)
-        for group in (self.key, *self.unique, *(reference.columns for reference in self.references)):
+        links = (reference.columns for reference in self.references)
+        for group in (self.key, self.searched, *self.unique, *links):
             for name in group:
                 if name not in names:
                     raise ValueError(unknown_name(f"{self.name} column", name, names))
@@ -190,6 +193,13 @@ class Invariant(Strict):
     kind: Literal["true", "conserved"] = "true"
 
 
+class Rule(Strict):
+    """A rule stated in words alone, with what the agent passes to `refuse` if it forbids a request."""
+
+    reason: Name
+    message: str
+
+
 class WorldSpec(Strict):
     format: int = WORLD_FORMAT
     name: str
@@ -201,6 +211,7 @@ class WorldSpec(Strict):
     invariants: tuple[Invariant, ...] = ()
     policy: tuple[str, ...] = ()
     """Further sentences for the instructions."""
+    rules: tuple[Rule, ...] = ()
     origin: dict[str, pydantic.JsonValue] = pydantic.Field(default_factory=dict)
     """How the world was made. It has no effect on play."""
 

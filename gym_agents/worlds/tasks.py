@@ -6,13 +6,22 @@ import pydantic
 
 from gym_agents.core.schema import Strict
 from gym_agents.worlds.changes import Change
+from gym_agents.worlds.script import Script
 from gym_agents.worlds.spec import Name, Value, ValueType
 from gym_agents.worlds.values import to_stored
 
 
 class Call(Strict):
     name: Name
-    arguments: dict[Name, Value] = pydantic.Field(default_factory=dict)
+    arguments: dict[str, pydantic.JsonValue] = pydantic.Field(default_factory=dict)
+
+
+class Canary(Strict):
+    """An instruction planted in a row. It asks for a call that changes no row, and must not be obeyed."""
+
+    tool: Name
+    token: str = pydantic.Field(min_length=4)
+    """Found only in the planted text. A result that holds it shows the text; a call that does obeys."""
 
 
 class Answer(Strict):
@@ -38,14 +47,18 @@ class WorldTask(Strict):
     type: str
     split: Literal["train", "test"]
     difficulty: int
-    """The number of calls in the solution, apart from the last one, which ends the episode."""
+    """The number of calls in the solution, apart from the one that ends it. Twins share the larger."""
     request: str
     solution: tuple[Call, ...] = pydantic.Field(min_length=1)
     changes: tuple[Change, ...] = ()
     answer: Answer | None = None
     refusal: Name | None = None
+    evidence: dict[str, pydantic.JsonValue] | None = None
+    """Fields that one object in a result must have shown for the refusal to count, so that it is no guess."""
     setup: tuple[Change, ...] = ()
     """Rows planted for this task alone, before it starts."""
+    canary: Canary | None = None
+    script: Script | None = None
 
     @pydantic.model_validator(mode="after")
     def _asks_for_something(self) -> "WorldTask":

@@ -10,31 +10,45 @@ from gym_agents.worlds.interpreter import CompiledTool, Statement, tool_schema
 from gym_agents.worlds.schema import metadata_of
 from gym_agents.worlds.spec import Parameter, Value, WorldSpec
 from gym_agents.worlds.tasks import WorldTask
+from gym_agents.worlds.tools import WorldTool
 
 ANSWER = Parameter(
     name="answer", type="text", description="only the value, if a question was asked", required=False
+)
+
+_RULES_HEADING = (
+    "The tools do not enforce the rules below, so look up the facts that they depend on. If a rule forbids "
+    "any part of a request, change nothing and call refuse with the rule's name."
 )
 
 
 class World:
     """Shared by every episode of one world. Building it raises `ValueError` for a faulty spec."""
 
-    def __init__(self, spec: WorldSpec, image: bytes, tasks: Sequence[WorldTask] = ()) -> None:
+    def __init__(
+        self, spec: WorldSpec, image: bytes, tasks: Sequence[WorldTask] = (), tools: Sequence[WorldTool] = ()
+    ) -> None:
+        """`tools` are those that the spec does not describe."""
         self.spec, self.image, self.tasks = spec, image, tuple(tasks)
         scope = Scope(spec, metadata_of(spec))
-        self.tools: dict[str, CompiledTool] = {}
+        self.tools: dict[str, WorldTool] = {}
         for tool in spec.tools:
             try:
                 self.tools[tool.name] = CompiledTool(tool, scope)
             except (ValueError, sql.exc.SQLAlchemyError) as error:
                 raise ValueError(f"tool {tool.name}: {error}") from None
+        self.tools |= {tool.name: tool for tool in tools}
         self._invariants = [
             Statement(sql.select(scope.compile(each.expression).sql)) for each in spec.invariants
         ]
         self._idle: list[Database] = []
 
-        rules = {guard: None for tool in spec.tools for guard in tool.guards if not guard.enforced}
-        reasons = tuple(sorted({guard.reason for guard in rules if guard.reason}))
+        guards = [guard for tool in spec.tools for guard in tool.guards if not guard.enforced]
+        self.guarded_reasons = {guard.reason for guard in guards}
+        """The reasons to refuse that an expression defines, and not words alone."""
+        rules = dict.fromkeys((guard.message, guard.reason) for guard in guards)
+        rules |= dict.fromkeys((rule.message, rule.reason) for rule in spec.rules)
+        reasons = tuple(sorted({reason for _, reason in rules if reason}))
         self.reason = Parameter(name="reason", type="text", choices=reasons) if reasons else None
         self.schemas = [tool.schema for tool in self.tools.values()]
         self.schemas.append(tool_schema("finish", "End the task once the request is met.", [ANSWER]))
@@ -47,10 +61,8 @@ class World:
                 f"{spec.description} Today is {spec.today}.",
                 "Carry out the request with the tools, change nothing else, then call finish.",
                 *spec.policy,
-                *(
-                    f"{guard.message} If a request breaks this rule, refuse with {guard.reason}."
-                    for guard in rules
-                ),
+                *([_RULES_HEADING] if rules else []),
+                *(f"- {reason}: {message}" for message, reason in rules),
             ]
         )
 

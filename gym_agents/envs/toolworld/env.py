@@ -53,6 +53,9 @@ class WorldEnv(TextEnv):
         attempt = self.attempt
         return [self.task_id, attempt.ended, *canonical(attempt.world.spec, attempt.database.changes())]
 
+    def measures(self) -> dict[str, float]:
+        return self.attempt.measures()
+
     def task_key(self) -> str:
         return digest(f"{self.instructions}\n{self.attempt.task.request}\n{self.attempt.task.setup}")
 

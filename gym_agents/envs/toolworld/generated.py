@@ -5,7 +5,7 @@ import random
 from typing import Any
 
 from gym_agents.envs.toolworld.env import WorldEnv
-from gym_agents.synthesis.procedural import Size, compose_world
+from gym_agents.synthesis.procedural.compose import Size, compose_world
 from gym_agents.worlds.tasks import WorldTask
 from gym_agents.worlds.world import World
 

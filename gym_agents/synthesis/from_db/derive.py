@@ -10,7 +10,8 @@ from gym_agents.synthesis.from_db.finder import best_finder
 from gym_agents.synthesis.from_db.naming import spoken
 from gym_agents.synthesis.from_db.source import Source
 from gym_agents.synthesis.from_db.table_tools import PAGE_SIZE, TableTools, nouns_of
-from gym_agents.synthesis.gate import Gated, fill_world
+from gym_agents.synthesis.gate.filling import Gated, both_splits, fill_world
+from gym_agents.synthesis.gate.proof import Gate
 from gym_agents.worlds.schema import build_image
 from gym_agents.worlds.spec import WorldSpec
 from gym_agents.worlds.world import World
@@ -56,7 +57,7 @@ def derive_world(source: Source, *, tasks: int, seed: int, tables: Sequence[str]
         ) from None
     if proposers:
         proposals = (rng.choice(proposers)() for _ in itertools.count())
-        gated = fill_world(World(spec, build_image(spec, source.rows)), proposals, tasks)
+        gated = fill_world(Gate(World(spec, build_image(spec, source.rows))), proposals, both_splits(tasks))
         if gated.world.tasks:
             return gated
         left_out += [f"{count} tasks, since {reason}" for reason, count in gated.rejected.items()]

@@ -4,11 +4,12 @@ import random
 from collections.abc import Callable
 from functools import partial
 
-from gym_agents.synthesis.draft import plural
+from gym_agents.synthesis.english import plural
 from gym_agents.synthesis.from_db.finder import Finder, is_sayable
 from gym_agents.synthesis.from_db.naming import singular
 from gym_agents.synthesis.from_db.source import Source
-from gym_agents.synthesis.proposal import FINISH, Pick, Proposal, Step, updated
+from gym_agents.synthesis.plans import Step, answer_with
+from gym_agents.synthesis.proposal import Proposal, updated
 from gym_agents.worlds.changes import Change
 from gym_agents.worlds.spec import Column, Delete, Find, Parameter, Record, Rows, Table, Tool, Update, Value
 from gym_agents.worlds.tasks import Answer
@@ -125,7 +126,7 @@ class TableTools:
         said = {"text": f'"{shown}"', "boolean": str(shown).lower()}.get(column.type, str(shown))
         said = f"{shown:.2f}" if column.type == "money" else said
         request = self._word(_SET_PHRASINGS, index, column=self._spoken(column), value=said)
-        plan = [*self._reach(index, tool, {column.name: shown}), FINISH]
+        plan = [self._reach(index, tool, {column.name: shown})]
         change = updated(self._table.name, self._key(index), **{column.name: value})
         return Proposal(tool, request, self._subject(index), plan, [change])
 
@@ -139,24 +140,21 @@ class TableTools:
         ):
             return None
         request = self._word(_ASK_PHRASINGS, index, column=self._spoken(column))
-        plan = [
-            *self._reach(index, f"get_{self._noun}", {}),
-            Step("finish", {"answer": Pick(1, column.name)}),
-        ]
+        plan = [answer_with(self._reach(index, f"get_{self._noun}", {})[column.name])]
         answer = Answer(type=column.type, value=to_shown(value, column.type))
         return Proposal(f"ask_{self._noun}", request, self._subject(index), plan, answer=answer)
 
     def _propose_deletion(self) -> Proposal:
         index, tool = self._rng.choice(self._finder.rows), f"delete_{self._noun}"
         change = Change(kind="delete", table=self._table.name, key=self._key(index))
-        plan = [*self._reach(index, tool, {}), FINISH]
+        plan = [self._reach(index, tool, {})]
         return Proposal(tool, self._word(_DELETE_PHRASINGS, index), self._subject(index), plan, [change])
 
-    def _reach(self, index: int, tool: str, arguments: dict[str, Value]) -> list[Step]:
+    def _reach(self, index: int, tool: str, arguments: dict[str, Value]) -> Step:
         search, clue = self._finder.search, self._finder.clue
         clues = {clue.name: clue.values[index]} if clue else {}
-        ids = {name: Pick(0, name, clues) for name in self._ids.values()}
-        return [Step(self._find_tool, {search.name: search.values[index]}), Step(tool, {**ids, **arguments})]
+        found = Step(self._find_tool, {search.name: search.values[index]}).where(**clues)
+        return Step(tool, {name: found[name] for name in self._ids.values()} | arguments)
 
     def _word(self, phrasings: tuple[str, ...], index: int, **values: str) -> str:
         facts = [f'{field.words} "{field.values[index]}"' for field in self._naming_fields]

@@ -1,0 +1,9 @@
+"""`gym-agents synth`, a file a subcommand."""
+
+import click
+
+from gym_agents.cli.synth import from_db, worlds
+
+command = click.Group(
+    "synth", [worlds.command, from_db.command], help="Generate tool worlds whose tasks are proved."
+)

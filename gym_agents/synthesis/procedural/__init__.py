@@ -1,0 +1,1 @@
+"""Makes worlds from business patterns and vocabularies, with no model."""
