@@ -29,8 +29,8 @@ billing:
     couples massage: 280, wedding reception: 8500, suite upgrade: 150}
 stock:
   noun: linen
-  names: [fitted sheet, flat sheet, duvet cover, mattress pad, bed skirt, pillowcase, fleece blanket, quilt,
-    down comforter, pillow sham]
+  names: [fitted sheet, flat sheet, duvet cover, mattress pad, bed skirt, box spring, fleece blanket, bed runner,
+    down comforter, headboard slipcover]
   variant: size
   variants: [twin, full, queen, king]
   place: storeroom

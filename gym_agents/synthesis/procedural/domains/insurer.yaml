@@ -1,7 +1,7 @@
 business: an insurance company
 person: policyholder
 worker: agent
-roles: [underwriter, loss adjuster, actuary, fraud investigator, account executive, risk surveyor]
+roles: [underwriter, claims adjuster, actuary, fraud investigator, account executive, risk surveyor]
 tickets:
   noun: claim
   subjects: [burst pipe, stolen bicycle, hail damage, cracked windshield, kitchen fire, fallen tree, rear-end collision,

@@ -1,7 +1,7 @@
 business: a university
 person: student
 worker: academic
-roles: [lecturer, associate professor, research fellow, lab coordinator, thesis advisor, admissions tutor]
+roles: [lecturer, associate professor, research fellow, lab coordinator, thesis advisor, admissions chair]
 tickets:
   noun: petition
   subjects: [midterm grade, late withdrawal, prerequisite waiver, exam conflict, change of major, leave of absence,
