@@ -3,19 +3,16 @@
 import asyncio
 import contextlib
 import math
-from collections.abc import Callable, Coroutine, Iterable, Iterator, Mapping
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
-from typing import Any, TypeVar
 
 from gym_agents.core.episode import Ending, Episode, Task
 from gym_agents.core.errors import InputError, describe_error, require_count
 from gym_agents.core.match import Match
 from gym_agents.core.registry import factory_of, make_for_split
+from gym_agents.core.running import run_sync
 from gym_agents.rollout.host import Host
 from gym_agents.rollout.loop import Agents, Job, Rollout
-
-Result = TypeVar("Result")
 
 ERRORS_IN_A_ROW = 20
 """After this many, something is down, and no further episode is begun."""
@@ -37,32 +34,6 @@ def run_episodes(
     episodes: list[Episode] = []
     run_sync(_Runner(iter(jobs), agents, on_episode or episodes.append).run(concurrency))
     return episodes
-
-
-def run_sync(coroutine: Coroutine[Any, Any, Result]) -> Result:
-    """Run a coroutine to its end: in a thread of its own if, as in a notebook, a loop is already running."""
-    try:
-        asyncio.get_running_loop()
-    except RuntimeError:
-        is_loop_running = False
-    else:
-        is_loop_running = True
-    if not is_loop_running:
-        return asyncio.run(coroutine)
-    started: Future[asyncio.Task[Result]] = Future()
-
-    async def main() -> Result:
-        started.set_result(asyncio.create_task(coroutine))
-        return await started.result()
-
-    with ThreadPoolExecutor(1) as thread:
-        finished = thread.submit(asyncio.run, main())
-        try:
-            return finished.result()
-        except KeyboardInterrupt:
-            task = started.result()
-            task.get_loop().call_soon_threadsafe(task.cancel)
-            raise
 
 
 class _Runner:

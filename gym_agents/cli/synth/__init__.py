@@ -2,8 +2,10 @@
 
 import click
 
-from gym_agents.cli.synth import from_db, worlds
+from gym_agents.cli.synth import from_db, from_prompt, worlds
 
 command = click.Group(
-    "synth", [worlds.command, from_db.command], help="Generate tool worlds whose tasks are proved."
+    "synth",
+    [worlds.command, from_db.command, from_prompt.command],
+    help="Generate tool worlds whose tasks are proved.",
 )

@@ -1,0 +1,56 @@
+"""From a name such as `hf:MODEL` to a model, and to the settings that a job records for it."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from gym_agents.core.errors import InputError, require_extra, unknown_name
+from gym_agents.core.hashing import digest_files
+from gym_agents.models.protocol import Model
+
+MODEL_KINDS = ("hf", "openai")
+MODEL_FORMS = tuple(f"{kind}:MODEL" for kind in MODEL_KINDS)
+
+
+@dataclass(frozen=True, slots=True)
+class NamedModel:
+    """A model that is not loaded until it is needed, since a finished job needs none."""
+
+    settings: dict[str, Any]
+    load: Callable[[], Model]
+
+
+def name_model(name: str, *, base_url: str | None = None, device: str = "auto") -> NamedModel:
+    """Check a name and its settings without loading any weights."""
+    kind, _, model = name.partition(":")
+    if kind not in MODEL_KINDS:
+        raise InputError(unknown_name("model", name, MODEL_FORMS))
+    require_served(name, base_url)
+    if not model:
+        raise InputError(f"Name the model too: {kind}:MODEL")
+    if kind == "openai":
+        from gym_agents.models.openai import OpenAIModel
+
+        served = OpenAIModel(model, base_url)
+        return NamedModel({"name": name, "base_url": served.base_url}, lambda: served)
+    require_extra("train", "torch", "transformers", "peft")
+    from gym_agents.models.hf.loading import verify_model
+    from gym_agents.models.hf.model import HFModel
+
+    model = os.path.expanduser(model)  # noqa: PTH111 (a hub name must stay as it is)
+    verify_model(model)
+    weights = sorted(Path(model).glob("*.safetensors")) if Path(model).is_dir() else []
+    settings = {"name": name, "weights": digest_files(weights) if weights else None}
+    return NamedModel(settings, lambda: HFModel.load(model, device))
+
+
+def is_served(name: object) -> bool:
+    return isinstance(name, str) and name.partition(":")[0] == "openai"
+
+
+def require_served(name: str, base_url: str | None) -> None:
+    """Refuse a base URL that would be ignored."""
+    if base_url and not is_served(name):
+        raise InputError(f"A base URL is for openai: agents, not for {name!r}.")

@@ -1,0 +1,1 @@
+"""Worlds that a model proposes as data, and that the gate proves."""
