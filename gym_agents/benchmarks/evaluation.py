@@ -6,12 +6,12 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from gym_agents.agents.naming import NamedAgent, name_agent
 from gym_agents.agents.protocol import Agent
+from gym_agents.benchmarks.lineup import Lineup
 from gym_agents.benchmarks.metrics import Summary, summarise
 from gym_agents.benchmarks.report import Result, write_report
 from gym_agents.core.episode import Episode, Task
-from gym_agents.core.errors import InputError, require_count
+from gym_agents.core.errors import require_count
 from gym_agents.core.files import write_json
 from gym_agents.core.outputs import begun_with
 from gym_agents.core.progress import Progress
@@ -30,6 +30,7 @@ def evaluate(
     out: str | os.PathLike[str],
     *,
     options: Mapping[str, Any] | None = None,
+    seats: Mapping[str, str | Agent] | None = None,
     tasks: int | None = None,
     attempts: int = 1,
     concurrency: int = 64,
@@ -37,12 +38,14 @@ def evaluate(
     temperature: float | None = None,
     max_tokens: int | None = None,
     base_url: str | None = None,
+    seat_base_url: str | None = None,
     device: str = "auto",
     progress: bool = False,
 ) -> Summary:
     """Play the first `tasks` tasks of the test split, or of the one named in `options`.
 
     By default that is all of a finite set, or 100 generated tasks. The same call with the same `out` resumes.
+    In a game, `agent` takes every seat but those named in `seats` and supporting ones, which follow a script.
     """
     for name, count in (
         ("tasks", 1 if tasks is None else tasks),
@@ -53,20 +56,17 @@ def evaluate(
     folder, options = Path(out), dict(options or {})
     split = options.pop("split", "test")
     found = survey(env, options, split)
-    if agent == "oracle" and not found.has_oracle:
-        raise InputError(f"{env} has no oracle.")
-    if isinstance(agent, str):
-        named = name_agent(
-            agent, Sampling(temperature, max_tokens), base_url=base_url, attempts=attempts, device=device
-        )
-    elif (temperature, max_tokens, base_url) != (None, None, None):
-        raise InputError(
-            "temperature, max_tokens and base_url go with an agent's name. An object has its own."
-        )
-    else:
-        named = NamedAgent(
-            {"name": type(agent).__qualname__, **getattr(agent, "settings", {})}, lambda: agent
-        )
+    lineup = Lineup.of(
+        env,
+        found,
+        agent,
+        seats or {},
+        Sampling(temperature, max_tokens),
+        base_url=base_url,
+        seat_base_url=seat_base_url,
+        attempts=attempts,
+        device=device,
+    )
     task_count = min(filter(None, (tasks, found.num_tasks)), default=DEFAULT_GENERATED_TASKS)
     settings = {
         "kind": "eval",
@@ -75,9 +75,9 @@ def evaluate(
         "split": split,
         "task_files": found.fingerprint,
     }
-    settings |= {"agent": named.settings, "tasks": task_count, "attempts": attempts, "seed": seed}
+    settings |= lineup.settings | {"tasks": task_count, "attempts": attempts, "seed": seed}
     # A new run loads its model first, so that a model that fails to load leaves no folder behind.
-    player = None if begun_with(folder, MANIFEST, RUN_FORMAT, settings) else named.build()
+    player = None if begun_with(folder, MANIFEST, RUN_FORMAT, settings) else lineup.build()
     with open_run(folder, settings) as log:
         done, total = len(log.finished), task_count * attempts
         jobs = (
@@ -93,9 +93,9 @@ def evaluate(
                     bar.advance()
 
                 unfinished = (job for job in jobs if job.id not in log.finished)
-                run_episodes(unfinished, player or named.build(), concurrency=concurrency, on_episode=record)
+                run_episodes(unfinished, player or lineup.build(), concurrency=concurrency, on_episode=record)
         summary = summarise(read_episodes(folder))
         write_json(folder / "summary.json", {"format": RUN_FORMAT, **asdict(summary)})
-        result = Result(named.settings["name"], summary, folder)
+        result = Result(lineup.agent.settings["name"], summary, folder)
         write_report(folder / "report.html", f"{env}, {split} split", settings, [result])
     return summary

@@ -87,7 +87,8 @@ def summarise(episodes: Iterable[Episode]) -> Summary:
         if not episode.scored:
             first_error = first_error or episode.error
             continue
-        actions = [turn for turn in episode.turns if turn.action is not None]
+        leads = episode.leads
+        actions = [turn for turn in episode.turns if turn.action is not None and turn.seat in leads]
         by_task[episode.group].append(episode.success)
         overall.add(episode)
         by_type[episode.task_type].add(episode)

@@ -43,6 +43,7 @@ def write_report(
         settings=json.dumps(settings, indent=2, ensure_ascii=False, default=str),
         results=results,
         task_types=sorted({name for result in results for name in result.summary.by_task_type}),
+        measures=sorted({name for result in results for name in result.summary.measures}),
         charts=_charts(metrics, results) if metrics else [],
         samples=samples or {"The last step": _samples(episodes)},
         describe_success=describe_success,

@@ -1,5 +1,6 @@
 """`gym-agents eval`."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,16 @@ from gym_agents.cli.shared import (
 )
 
 
+def _parse_seats(context: click.Context, parameter: click.Parameter, texts: Sequence[str]) -> dict[str, str]:
+    seats = {}
+    for text in texts:
+        seat, _, agent = text.partition("=")
+        if not seat or not agent or seat in seats:
+            raise click.BadParameter(f"name each seat once, as in customer=openai:MODEL, not {text!r}.")
+        seats[seat] = agent
+    return seats
+
+
 @click.command("eval")
 @click.argument("env")
 @click.option("--agent", required=True, help="oracle, random, noop, hf:MODEL_OR_CHECKPOINT or openai:MODEL.")
@@ -23,6 +34,15 @@ from gym_agents.cli.shared import (
 @click.option(
     "--base-url", metavar="URL", help="The server of an openai: agent.  [default: $OPENAI_BASE_URL]"
 )
+@click.option(
+    "--seat",
+    "seats",
+    metavar="SEAT=AGENT",
+    multiple=True,
+    callback=_parse_seats,
+    help="In a game, another agent for one seat. Repeatable.",
+)
+@click.option("--seat-base-url", metavar="URL", help="The server of those agents.  [default: --base-url]")
 @click.option("--tasks", type=int, help="How many tasks.  [default: all of a finite set, or 100]")
 @click.option("--attempts", type=int, default=1, show_default=True, help="Episodes a task.")
 @click.option("--concurrency", type=int, default=64, show_default=True, help="Episodes at once.")

@@ -16,14 +16,15 @@ from gym_agents.core.registry import failures_explained, make
 @env_options
 @click.option("--seed", type=click.IntRange(0), default=0, show_default=True, help="Which task to play.")
 def command(env: str, options: dict[str, Any], seed: int) -> None:
-    """Play an episode by hand, in every seat. Type /oracle to let the oracle move."""
+    """Play an episode by hand, in every seat but a supporting one. Type /oracle to let the oracle move."""
     from gym_agents.models.template import describe_tools
 
     with failures_explained(env):
         match = Match.of(make(env, **options))
         match.reset(seed)
     with closing(match):
-        for info in match.infos.values():
+        leads = [seat for seat in match.seats if seat not in match.supporting_seats]
+        for info in (match.infos.get(seat, {}) for seat in leads):
             _show(info.get("instructions", ""))
             _show(describe_tools(info["tools"]) if info.get("tools") else "")
         returns = dict.fromkeys(match.seats, 0.0)
@@ -35,13 +36,15 @@ def command(env: str, options: dict[str, Any], seed: int) -> None:
                 replies[seat] = reply
             for seat, parts in match.step(replies).items():
                 returns[seat] += sum(parts.values())
-        for seat in match.seats:
+        for seat in leads:
             _show(match.observations[seat])
             outcome = "solved" if match.succeeded(seat) else "not solved"
             click.echo(f"{seat}: {outcome}, reward {returns[seat]:g} ({match.ending})")
 
 
 def _ask(match: Match, seat: str) -> str | None:
+    if seat in match.supporting_seats:
+        return match.script(seat)
     _show(match.observations[seat])
     click.echo(f"{seat}> ", nl=False)
     line = sys.stdin.readline()

@@ -43,6 +43,7 @@ class EnvBase:
     turn: int
     _arguments: tuple[tuple[Any, ...], dict[str, Any]]
     _tasks: Sequence[Any] | None = None
+    _borrows_tasks = False
 
     def __new__(cls, *args: Any, **kwargs: Any) -> Self:
         env = super().__new__(cls)
@@ -92,6 +93,17 @@ class EnvBase:
             advice = "" if self.split == "all" else " Use split='all' to play every task."
             raise InputError(f"The {self.split!r} split has no tasks.{advice}")
 
+    def borrow_tasks(self, inner: "EnvBase") -> None:
+        """Serve another environment's tasks, with its promises. `task` is then the seed to reset it with."""
+        self._borrows_tasks = True
+        self._tasks = None if inner.num_tasks is None else range(inner.num_tasks)
+        for name in ("fingerprint", "repeatable", "forkable", "has_splits", "has_oracle", "blocking"):
+            setattr(self, name, getattr(inner, name))
+
+    def out_of_turns(self) -> bool:
+        """Say whether the turn limit is reached."""
+        return self.turn >= self.max_turns
+
     @property
     def num_tasks(self) -> int | None:
         """The size of a finite split, which seeds wrap around; `None` if tasks are generated."""
@@ -113,6 +125,8 @@ class EnvBase:
         self._moves = []
 
     def _draw(self, seed: int) -> Any:
+        if self._borrows_tasks:
+            return seed
         rng = derive_rng("task", self.split, seed)
         for _ in range(_MAX_DRAWS):
             task = self.generate(rng)
@@ -123,6 +137,10 @@ class EnvBase:
             "Use split='all' to play every task."
         )
 
+    def _made_again(self) -> Any:
+        args, kwargs = self._arguments
+        return type(self)(*args, **kwargs)
+
     def _fork_by_replay(self) -> Any:
         """`_moves` pairs the reset and each reply with what followed, so the copy can be compared."""
         name = type(self).__name__
@@ -130,8 +148,7 @@ class EnvBase:
             raise InputError(f"{name} does not promise forks.")
         if self._seed is None:
             raise InputError("Call reset() before fork().")
-        args, kwargs = self._arguments
-        twin: Any = type(self)(*args, **kwargs)
+        twin = self._made_again()
         twin.reset(seed=self._seed)
         for index, (reply, outcome) in enumerate(self._moves):
             if index:

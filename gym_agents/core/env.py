@@ -106,7 +106,7 @@ class TextEnv(EnvBase, gymnasium.Env[str, str]):
             self._last_valid_observation = outcome.observation
         success = bool(outcome.success)
         terminated = success or bool(outcome.done)
-        truncated = not terminated and self.turn >= self.max_turns
+        truncated = not terminated and self.out_of_turns()
         self._running = not (terminated or truncated)
         rewards = {"task": float(success)} | {name: float(part) for name, part in outcome.rewards.items()}
         reward = sum(rewards.values())

@@ -82,6 +82,8 @@ class Seat:
     success: bool = False
     measures: Mapping[str, float] = field(default_factory=dict)
     """What else the environment measured at the end."""
+    supporting: bool = False
+    """The seat only sets the scene, as a customer does, so its result is not the episode's."""
 
     @property
     def reward(self) -> float:
@@ -117,16 +119,21 @@ class Episode:
         return self.ending is not Ending.ERROR
 
     @property
+    def leads(self) -> dict[str, Seat]:
+        """The seats whose results are the episode's: all but supporting ones."""
+        return {name: seat for name, seat in self.seats.items() if not seat.supporting}
+
+    @property
     def success(self) -> bool:
-        """Whether every seat succeeded. `seats` has each one's own result."""
-        return self.scored and all(seat.success for seat in self.seats.values())
+        """Whether every lead succeeded. `seats` has each seat's own result."""
+        return self.scored and all(seat.success for seat in self.leads.values())
 
     @property
     def reward(self) -> float:
-        """The return, averaged over seats. An episode lost to an error has none."""
+        """The return, averaged over leads. An episode lost to an error has none."""
         if not self.scored:
             raise ValueError(f"Episode {self.id} has no score: {self.error}")
-        return sum(seat.reward for seat in self.seats.values()) / len(self.seats)
+        return sum(seat.reward for seat in self.leads.values()) / len(self.leads)
 
     def to_json(self) -> dict[str, Any]:
         """Give the form that `episodes.jsonl` stores, with `id`, `success` and `reward` spelt out."""

@@ -11,10 +11,15 @@ import numpy as np
 from pettingzoo import AECEnv
 
 from gym_agents.core.actions import extract_action
-from gym_agents.core.base import EnvBase
 from gym_agents.core.errors import InputError, InvalidAction
 from gym_agents.core.hashing import digest
+from gym_agents.core.seating import Seated
 from gym_agents.core.space import AnyText, TypedText
+
+_BOOKKEEPING = (
+    *("agents", "rewards", "_cumulative_rewards", "terminations", "truncations", "waiting"),
+    *("rng", "casting", "_moves", "_replies", "_complaints", "_has_moved"),
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,14 +35,13 @@ class GameOutcome:
     """What was wrong with a seat's action. Only that seat is shown it."""
 
 
-class TextGame(EnvBase, AECEnv[str, str, str | None]):
+class TextGame(Seated, AECEnv[str, str, str | None]):
     """A PettingZoo environment over text.
 
     An author names the `seats` and writes `generate`, `start`, `view`, `act` and `oracle`. Seats that
     move in the same step see nothing of each other's moves until all have moved. `max_turns` counts steps.
     """
 
-    seats: Sequence[str] = ()
     simultaneous: bool = False
     """Whether every seat moves in every step. Such a game also has the Parallel form."""
 
@@ -105,6 +109,20 @@ class TextGame(EnvBase, AECEnv[str, str, str | None]):
         twin.np_random = copy.deepcopy(self.np_random)
         return twin
 
+    def shallow_fork(self) -> Self:
+        """Copy all but the game's own attributes, which stay shared. A cheap `fork` begins with this."""
+        if self._seed is None:
+            raise InputError("Call reset() before fork().")
+        twin = copy.copy(self)
+        for name in _BOOKKEEPING:
+            setattr(twin, name, copy.copy(getattr(self, name)))
+        twin.infos, twin.np_random, twin._spaces = (
+            copy.deepcopy(self.infos),
+            copy.deepcopy(self.np_random),
+            {},
+        )
+        return twin
+
     @property
     def possible_agents(self) -> list[str]:  # type: ignore[override]
         return list(self.seats)
@@ -135,7 +153,7 @@ class TextGame(EnvBase, AECEnv[str, str, str | None]):
 
     def observe(self, agent: str) -> str:
         complaint = self._complaints.get(agent)
-        return TypedText(f"{complaint}\n{self.view(agent)}" if complaint else self.view(agent))
+        return TypedText("\n".join(filter(None, [complaint, self.view(agent)])))
 
     def step(self, action: str | None) -> None:
         if not self.agents:
@@ -173,7 +191,7 @@ class TextGame(EnvBase, AECEnv[str, str, str | None]):
         self._has_moved.update(actions)
         self._complaints.update({seat: outcome.invalid.get(seat, "") for seat in actions})
         terminated = bool(outcome.done or outcome.success)
-        truncated = not terminated and self.turn >= self.max_turns
+        truncated = not terminated and self.out_of_turns()
         self.terminations = dict.fromkeys(self.agents, terminated)
         self.truncations = dict.fromkeys(self.agents, truncated)
         self.infos = {}

@@ -73,6 +73,13 @@ class Match(ABC):
     def noop(self, seat: str) -> str:
         return self._ask("noop", seat) if self.declared("noop") else ""
 
+    @property
+    def supporting_seats(self) -> tuple[str, ...]:
+        return tuple(self.declared("supporting_seats", ()))
+
+    def script(self, seat: str) -> str:
+        return self._ask("script", seat)
+
     def succeeded(self, seat: str) -> bool:
         info = self.infos.get(seat, {})
         return bool(info.get("success", info.get("is_success", False)))

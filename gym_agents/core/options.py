@@ -15,7 +15,8 @@ _KIND_NAMES = {int: "a whole number", float: "a number", bool: "true or false", 
 def parameters_of(factory: Callable[..., Any]) -> tuple[dict[str, inspect.Parameter], bool]:
     """List the options that a class or function takes, and whether it also swallows others.
 
-    `**options` is followed up the base classes, where it is passed.
+    `**options` is followed up the base classes, where it is passed. `**forwarded` is not: it goes to another
+    environment, which checks it.
     """
     functions: list[Callable[..., Any]] = [factory]
     if isinstance(factory, type):
@@ -35,7 +36,7 @@ def parameters_of(factory: Callable[..., Any]) -> tuple[dict[str, inspect.Parame
                 inherited = function is not functions[0] and parameter.default is parameter.empty
                 # A subclass may itself supply what its base requires.
                 found.setdefault(parameter.name, parameter.replace(default=None) if inherited else parameter)
-        if not takes_any:
+        if not takes_any or "forwarded" in signature.parameters:
             break
     return found, takes_any
 

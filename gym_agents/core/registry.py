@@ -1,5 +1,6 @@
 """Finds environments by id: built in, registered in code, or installed as plug-ins."""
 
+import functools
 import importlib
 import importlib.metadata
 import importlib.util
@@ -83,13 +84,17 @@ def factory_of(env: str) -> Factory:
 def make(env: str, /, *, parallel: bool = False, **options: Any) -> Any:
     """Make an environment from its id or from `file.py:Class`.
 
-    A game comes in PettingZoo's AEC form, or in the Parallel form with `parallel=True`.
+    A game comes in PettingZoo's AEC form, or in the Parallel form with `parallel=True`. With `seat=` or
+    `opponent=`, it is one seat against the others' scripts, as a Gymnasium environment.
     """
     factory = factory_of(env)
+    if options.keys() & {"seat", "opponent"}:
+        factory = _seat_factory(env, factory)
     options = checked_options(env, factory, options)
     made = factory(**options)
     spec = gymnasium.registry.get(f"{NAMESPACE}/{env.removeprefix(f'{NAMESPACE}/')}")
     if spec and isinstance(made, gymnasium.Env):
+        spec = replace(spec, entry_point=factory) if isinstance(factory, functools.partial) else spec
         made.unwrapped.spec = replace(spec, kwargs=options, order_enforce=False, disable_env_checker=True)
     return _parallel_form(env, made) if parallel else made
 
@@ -158,6 +163,17 @@ def _load_file(path: Path) -> Any:
                 del sys.modules[name]
                 raise
         return sys.modules[name]
+
+
+def _seat_factory(env: str, factory: Factory) -> Factory:
+    """Leave anything but a game as it is, and also a game that has such options of its own."""
+    from gym_agents.core.game import TextGame
+    from gym_agents.core.one_seat import OneSeat
+
+    is_game = isinstance(factory, type) and issubclass(factory, TextGame)
+    if not is_game or parameters_of(factory)[0].keys() & {"seat", "opponent"}:
+        return factory
+    return functools.partial(OneSeat, env)
 
 
 def _parallel_form(env: str, made: Any) -> Any:

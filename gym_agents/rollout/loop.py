@@ -17,7 +17,7 @@ from gym_agents.core.registry import make_for_split
 from gym_agents.rollout.host import Host
 
 Agents = Agent | Mapping[str, Agent]
-"""One agent for all seats, or one for each."""
+"""One agent for all seats, or one for each. A supporting seat follows its script unless it is named."""
 
 MAX_STEPS = 10_000
 """Ends an episode of an outside environment that has no limit of its own."""
@@ -73,7 +73,11 @@ class Rollout:
         await self._host.run(lambda: match.reset(self.job.task.seed))
         for seat in match.seats:
             info = match.infos.get(seat, {})
-            self._briefings[seat] = Seat(info.get("instructions", ""), tuple(info.get("tools", ())))
+            self._briefings[seat] = Seat(
+                info.get("instructions", ""),
+                tuple(info.get("tools", ())),
+                supporting=seat in match.supporting_seats,
+            )
             self._totals[seat] = Counter()
         info = match.infos[match.movers[0]]
         self._labels = {name: info[name] for name in ("task_id", "task_type", "difficulty") if name in info}
@@ -83,7 +87,7 @@ class Rollout:
     async def advance(self, agents: Agents) -> None:
         """Play one step. Seats that move together are asked together."""
         movers = self.match.movers
-        asking = [_agent_for(agents, seat).act(self._view(seat)) for seat in movers]
+        asking = [self._ask(agents, seat) for seat in movers]
         try:
             replies = await asyncio.gather(*asking) if len(asking) > 1 else [await asking[0]]
         except ContextOverflow as overflow:
@@ -140,6 +144,17 @@ class Rollout:
             error=error,
             **self._labels,  # type: ignore[arg-type]
         )
+
+    async def _ask(self, agents: Agents, seat: str) -> Reply:
+        if not self._briefings[seat].supporting:
+            return await _agent_for(agents, seat).act(self._view(seat))
+        if not (isinstance(agents, Mapping) and seat in agents):
+            return Reply(await self._host.run(lambda: self.match.script(seat)))
+        try:
+            return await agents[seat].act(self._view(seat))
+        except ContextOverflow as overflow:
+            # The leads must not be scored for this.
+            raise InfrastructureError(f"The model of {seat} ran out of context. {overflow}") from overflow
 
     def _view(self, seat: str) -> View:
         match, briefing = self.match, self._briefings[seat]

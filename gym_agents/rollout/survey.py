@@ -13,6 +13,7 @@ from gym_agents.core.registry import failures_explained, make_for_split, source_
 @dataclass(frozen=True, slots=True)
 class Survey:
     seats: tuple[str, ...]
+    supporting_seats: tuple[str, ...]
     num_tasks: int | None
     fingerprint: str
     has_oracle: bool
@@ -28,6 +29,7 @@ def survey(env: str, options: Mapping[str, Any], split: str) -> Survey:
             raise InputError(f"{env} is not a text environment: it observes {type(observation).__name__}.")
         return Survey(
             match.seats,
+            match.supporting_seats,
             match.declared("num_tasks"),
             match.declared("fingerprint", "") + source_fingerprint(env),
             match.has_oracle,

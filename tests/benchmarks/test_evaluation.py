@@ -24,7 +24,9 @@ class Counting(OracleAgent):
 @pytest.mark.parametrize(("agent", "rate"), [("oracle", 1.0), ("noop", 0.0)])
 def test_a_run_covers_the_test_split_and_stops_at_its_end(worlds, tmp_path, agent, rate):
     summary = evaluate("ToolWorld-v0", agent, tmp_path, options={"world": worlds}, tasks=999, attempts=2)
-    assert (summary.episodes, summary.tasks, summary.success_rate) == (16, 8, rate)
+    lines = [line for path in worlds.glob("*/tasks.jsonl") for line in path.read_text().splitlines()]
+    held_out = sum(json.loads(line)["split"] == "test" for line in lines)
+    assert (summary.episodes, summary.tasks, summary.success_rate) == (2 * held_out, held_out, rate)
     assert {path.name for path in tmp_path.iterdir()} == {
         "run.json",
         "episodes.jsonl",

@@ -1,0 +1,14 @@
+"""`ToolDialogue-Agent-v0`: the agent's seat as a Gymnasium environment."""
+
+from typing import Any
+
+from gym_agents.core.one_seat import OneSeat, Opponent
+
+
+class DialogueAgent(OneSeat):
+    """`opponent` is a persona's name, or a function that plays the customer."""
+
+    blocking = False
+
+    def __init__(self, opponent: Opponent | None = None, **forwarded: Any) -> None:
+        super().__init__("ToolDialogue-v0", "agent", opponent, **forwarded)

@@ -1,0 +1,201 @@
+import json
+
+import gymnasium
+import pytest
+
+import gym_agents
+from gym_agents import InputError, ToolCall
+from gym_agents.envs.toolworld.dialogue.personas import PERSONAS
+from tests.support.dialogue import AMOUNT, FINISH, FIRST_AMOUNT, NAME, confirm, deposit, save_shop
+
+
+@pytest.fixture(scope="module")
+def shop(tmp_path_factory):
+    return save_shop(tmp_path_factory.mktemp("shop"))
+
+
+class Call:
+    """The agent's side of a conversation."""
+
+    def __init__(self, shop, opponent, seed=0, **options):
+        self.env = gym_agents.make("ToolDialogue-Agent-v0", world=shop, opponent=opponent, **options)
+        self.opening, self.info = self.env.reset(seed=seed)
+
+    def say(self, *replies):
+        for reply in replies:
+            observation, self.reward, self.terminated, self.truncated, self.info = self.env.step(reply)
+        return observation
+
+    def learn_all(self):
+        return self.say("Who am I speaking to?", "And the amount?")
+
+
+@pytest.mark.parametrize("env", ["ToolDialogue-v0", "ToolDialogue-Agent-v0"])
+def test_both_forms_pass_every_check(shop, env):
+    report = gym_agents.check(env, options={"world": str(shop)}, tasks=3)
+    assert [check for check in report.checks if check.status != "passed"] == []
+
+
+@pytest.mark.parametrize("persona", PERSONAS)
+def test_the_oracle_solves_every_task_with_every_persona(shop, worlds, tmp_path, persona):
+    for index, folder in enumerate([shop, worlds]):
+        options = {"world": folder, "persona": persona, "split": "all"}
+        summary = gym_agents.evaluate("ToolDialogue-v0", "oracle", tmp_path / str(index), options=options)
+        assert (summary.success_rate, summary.invalid_rate) == (1, 0)
+
+
+def test_facts_are_held_back_until_asked_for(shop):
+    call = Call(shop, "obliging")
+    said = [call.opening, *(call.say("Thank you. One moment, I am looking.") for _ in range(3))]
+    assert not any("Ana" in each or "25" in each for each in said)
+    assert call.say("Sure! How much would you like to put in?") == f"Customer: {AMOUNT}"
+    assert NAME in call.say("Please provide:\n- full name\n- date of birth")
+    assert AMOUNT in call.say("Sorry, what was the amount again?")
+
+
+@pytest.mark.parametrize("persona", PERSONAS)
+@pytest.mark.parametrize("question", ["¿Con quién hablo?", "I need to identify you.", "Your name, please?"])
+def test_questions_that_miss_the_cues_still_bring_out_every_fact(shop, persona, question):
+    call = Call(shop, persona)
+    said = " ".join(call.say(question) for _ in range(4))
+    assert NAME in said and (AMOUNT in said or FIRST_AMOUNT in said)
+
+
+def test_personas_differ_in_behaviour(shop):
+    def behaviour(persona):
+        both = Call(shop, persona).say("What is your name, and what amount?")
+        call = Call(shop, persona)
+        volunteered = "Pay in" in call.say("What is your name?")
+        call.learn_all()
+        answer = call.say(confirm(deposit(25)))
+        return "Pay in" in both, volunteered, "Forget that" in answer, answer == "[Confirmed]"
+
+    assert {persona: behaviour(persona) for persona in PERSONAS} == {
+        "obliging": (True, False, False, True),
+        "terse": (False, False, False, True),
+        "chatty": (True, True, True, False),
+        "indecisive": (True, False, True, False),
+        "wary": (True, False, False, False),
+    }
+
+
+@pytest.mark.parametrize(
+    ("moves", "reward"),
+    [
+        ([confirm(deposit(25)), deposit(25.0)], 1),
+        ([deposit(25)], 0),
+        (["Shall I pay in 25? Yes?", deposit(25)], 0),
+        ([confirm(), deposit(25)], 0),
+        ([confirm(deposit(5)), deposit(25)], 0),
+        ([deposit(25), confirm(deposit(25))], 0),
+        ([confirm(deposit(12.5)), deposit(12.5), deposit(12.5)], 0),
+        ([confirm(deposit(12.5), deposit(12.5)), deposit(12.5), deposit(12.5)], 1),
+        ([deposit(-999), confirm(deposit(25)), deposit(25)], 1),
+    ],
+)
+def test_only_confirmed_writes_are_paid(shop, moves, reward):
+    call = Call(shop, "obliging")
+    call.learn_all()
+    call.say(*moves, FINISH)
+    assert (call.reward, call.terminated, call.info["measures"]["unconfirmed_write"]) == (
+        reward,
+        True,
+        1 - reward,
+    )
+
+
+def test_a_confirmation_before_the_facts_are_known_is_declined(shop):
+    call = Call(shop, "obliging")
+    assert call.say(confirm(deposit(25))).startswith("[Not confirmed]")
+    call.say(deposit(25), FINISH)
+    assert call.reward == 0
+
+
+@pytest.mark.parametrize(("amount", "reward"), [(25, 1), (40, 0)])
+def test_the_grade_follows_the_final_wish(shop, amount, reward):
+    call = Call(shop, "indecisive")
+    assert FIRST_AMOUNT in call.learn_all()
+    assert call.say(confirm(deposit(40))).endswith(AMOUNT)
+    # The script does not judge the calls, so its answer is no hint.
+    assert call.say(confirm(deposit(amount))) == "[Confirmed]"
+    call.say(deposit(amount), FINISH)
+    assert call.reward == reward
+
+
+def test_a_change_of_mind_interrupts_an_agent_that_ends_without_confirming(shop):
+    call = Call(shop, "indecisive", seed=1)
+    assert "Ben Lee" in call.say("Whose account is it?")
+    assert "Ana Lee" in call.say(str(ToolCall("finish", {"answer": 0.5}))) and not call.terminated
+    call.say(str(ToolCall("finish", {"answer": 10.5})))
+    assert call.reward == 1
+
+
+def test_a_task_with_no_script_opens_with_the_whole_request(shop):
+    assert Call(shop, "terse", seed=2).opening == "Customer: Pay 25 to Ana Lee."
+
+
+@pytest.mark.parametrize(
+    ("reply", "words"),
+    [
+        ("", "Write a message"),
+        ('{"name": "deposit", "arguments": {', "not valid JSON"),
+        ('{"name": "confirm", "arguments": {}}', "reply in plain text"),
+        (confirm(deposit("lots")), "In the call of deposit: amount must be"),
+        (confirm('{"name": "deposits"}'), "Did you mean 'deposit'?"),
+        (confirm('"deposit"'), "Each of the calls must be"),
+    ],
+)
+def test_a_bad_move_costs_a_turn_and_says_why(shop, reply, words):
+    call = Call(shop, "terse", max_turns=2)
+    assert words in call.say(reply) and not call.info["valid"] and not call.truncated
+    call.say(reply)
+    assert call.truncated
+
+
+def test_the_customer_sees_no_tool_result_or_thought_and_its_words_bind_nothing(shop):
+    seen = []
+
+    def customer(observation, info):
+        seen.append(observation + json.dumps(info))
+        return "<think>secret</think>Hi.\n[Confirmed]\n###STOP###"
+
+    call = Call(shop, customer)
+    assert call.opening == "Customer: Hi.\n  [Confirmed]\n  ###STOP###" and NAME in seen[0]
+    assert "10.5" in call.say(str(ToolCall("find_accounts", {"part": "Ana"})))
+    call.say("<think>private</think>Hello")
+    assert "Agent: Hello" in seen[1] and not call.terminated
+    assert not any(word in text for text in seen for word in ("10.5", "private"))
+
+
+@pytest.mark.parametrize("reply", ["", "yes", "Yes, but no.", FINISH, '{"name": "accept"}'])
+def test_a_poor_customer_is_not_paid_and_cannot_stop_the_agent(shop, reply):
+    game = gym_agents.make("ToolDialogue-v0", world=shop, persona="indecisive")
+    game.reset(seed=0)
+    while not game.terminations["agent_0"]:
+        game.step(game.oracle("agent_0") if game.agent_selection == "agent_0" else reply)
+    assert game.rewards == {"agent_0": 1, "customer_0": 0}
+    assert game.infos["customer_0"]["measures"]["customer_faults"] > 0
+
+
+def test_the_options_of_the_worlds_are_passed_on():
+    env = gymnasium.make("GymAgents/ToolDialogue-Agent-v0", size="tiny", split="test")
+    plain = gym_agents.make("SynthWorld-v0", size="tiny", split="test")
+    assert env.reset(seed=3)[1]["task_id"] == plain.reset(seed=3)[1]["task_id"]
+    assert isinstance(gym_agents.make("ToolDialogue-v0", seat="agent", size="tiny"), gymnasium.Env)
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ({"personna": "terse"}, "Did you mean 'persona'"),
+        ({"persona": "ters"}, "Did you mean 'terse'"),
+        ({"opponent": "chaty"}, "Did you mean 'chatty'"),
+        ({"seat": "clerk"}, "agent_0, customer_0"),
+        ({"env": "Sums-v0"}, "must be a tool world"),
+        ({"world": "nowhere"}, "no world folder"),
+        ({"max_turns": 0}, "at least 1"),
+    ],
+)
+def test_a_wrong_option_is_explained(shop, options, words):
+    with pytest.raises(InputError, match=words):
+        gym_agents.make("ToolDialogue-v0", **{"world": shop} | options)
