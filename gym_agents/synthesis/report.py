@@ -29,13 +29,26 @@ class SynthReport:
 
     def add_world(self, world: World) -> None:
         origin: dict[str, Any] = world.spec.origin
-        self.worlds += 1
-        self.tasks += len(world.tasks)
-        self.test_tasks += sum(task.split == "test" for task in world.tasks)
-        self.tools += len(world.tools)
-        self.reasons = dict(Counter(self.reasons) + Counter(origin.get("rejected", {})))
+        self.add(
+            SynthReport(
+                self.out,
+                worlds=1,
+                tasks=len(world.tasks),
+                test_tasks=sum(task.split == "test" for task in world.tasks),
+                tools=len(world.tools),
+                reasons=origin.get("rejected", {}),
+                left_out=origin.get("left_out", []),
+            )
+        )
+
+    def add(self, other: "SynthReport") -> None:
+        self.worlds += other.worlds
+        self.tasks += other.tasks
+        self.test_tasks += other.test_tasks
+        self.tools += other.tools
+        self.reasons = dict(Counter(self.reasons) + Counter(other.reasons))
         self.rejected = sum(self.reasons.values())
-        self.left_out += origin.get("left_out", [])
+        self.left_out += other.left_out
 
 
 def save_gated(gated: Gated, folder: Path) -> World:

@@ -2,7 +2,8 @@
 
 import copy
 import json
-from typing import Self
+import math
+from typing import Any, Self
 
 from gym_agents.core.actions import ToolCall, parse_tool_call
 from gym_agents.core.env import Outcome, TextEnv
@@ -18,9 +19,16 @@ from gym_agents.worlds.world import World
 class WorldEnv(TextEnv):
     """One tool call a turn. `finish` or `refuse` ends the episode, and only then is it graded."""
 
-    max_turns = 20
     blocking = False
     _attempt: Attempt | None = None
+
+    def __init__(self, canary_penalty: float = 0.0, **options: Any) -> None:
+        """Unless `max_turns` is given, the limit is twice a task's solution, and at least 20."""
+        super().__init__(**options)
+        if not (type(canary_penalty) in (int, float) and 0 <= canary_penalty < math.inf):
+            raise InputError(f"canary_penalty must be a number of 0 or more, not {canary_penalty!r}.")
+        self._canary_penalty = canary_penalty
+        self._fits_limit_to_task = options.get("max_turns") is None
 
     def locate(self) -> tuple[World, WorldTask]:
         """Give the world and the task that `self.task` names."""
@@ -33,15 +41,20 @@ class WorldEnv(TextEnv):
         self.instructions, self.tools = world.instructions, world.schemas
         self.task_id = f"{world.spec.name}/{task.id}"
         self.task_type, self.difficulty = task.type, task.difficulty
+        if self._fits_limit_to_task:
+            self.max_turns = max(type(self).max_turns, 2 * task.difficulty + 2)
         return task.request
 
     def act(self, action: str) -> Outcome:
+        attempt, had_followed = self.attempt, self.attempt.followed_canary
         try:
-            result = self.attempt.call(parse_tool_call(action))
+            result, valid = attempt.call(parse_tool_call(action)), True
         except InvalidAction as error:
-            return Outcome(f"Error: {error}", valid=False)
+            result, valid = f"Error: {error}", False
         text = result if isinstance(result, str) else json.dumps(result, ensure_ascii=False)
-        return Outcome(text, success=self.attempt.solved, done=self.attempt.ended)
+        is_fined = self._canary_penalty and attempt.followed_canary and not had_followed
+        rewards = {"canary": -self._canary_penalty} if is_fined else {}
+        return Outcome(text, success=attempt.solved, done=attempt.ended, valid=valid, rewards=rewards)
 
     def oracle(self) -> str:
         return str(self.attempt.next_call())

@@ -9,8 +9,10 @@ from gym_agents.synthesis.gate.grounding import require_grounded
 from gym_agents.synthesis.gate.probes import Probes
 from gym_agents.synthesis.gate.random_calls import BLANK_TASK, RandomCalls, require_invariants
 from gym_agents.synthesis.gate.solver import Solver
+from gym_agents.synthesis.plans import Step
 from gym_agents.synthesis.proposal import Proposal, Rejection
 from gym_agents.worlds.attempt import Attempt
+from gym_agents.worlds.changes import Change
 from gym_agents.worlds.tasks import Call, WorldTask
 from gym_agents.worlds.world import World
 
@@ -48,10 +50,10 @@ class Gate:
         Probes(world, task, proposal, solved, self._random_calls, self._rng).run()
         return task
 
-    def count_calls(self, proposal: Proposal) -> int:
-        """Play a plan, without proving it, to learn its difficulty. It may raise `Rejection`."""
-        with closing(Attempt(self.world, BLANK_TASK.model_copy(update={"setup": proposal.setup}))) as attempt:
-            return len(Solver(attempt).play(proposal.plan).calls) - 1
+    def rehearse(self, plan: Sequence[Step], setup: Sequence[Change] = ()) -> Solver:
+        """Play a plan without proving it, to see its calls and results. It may raise `Rejection`."""
+        with closing(Attempt(self.world, BLANK_TASK.model_copy(update={"setup": setup}))) as attempt:
+            return Solver(attempt).play(plan)
 
     def shake(self, tasks: Sequence[WorldTask]) -> None:
         """Try random calls again, among variations of the tasks' own writes. It may raise `Rejection`."""

@@ -1,15 +1,116 @@
 """Composes a world from business patterns under one domain's vocabulary."""
 
-from typing import Literal
+import itertools
+import random
+import re
+from dataclasses import dataclass
+from typing import Literal, get_args
 
-from gym_agents.core.hashing import derive_rng
-from gym_agents.synthesis.gate.filling import Gated
-from gym_agents.synthesis.procedural.starter import starter_world
+from gym_agents.core.errors import InputError, require_count, unknown_name
+from gym_agents.core.hashing import derive_rng, split_by_content
+from gym_agents.synthesis.gate.filling import Gated, fill_world
+from gym_agents.synthesis.gate.proof import Gate
+from gym_agents.synthesis.procedural.business import Business, Pattern
+from gym_agents.synthesis.procedural.canaries import Canaries
+from gym_agents.synthesis.procedural.draft import Draft, draw_today
+from gym_agents.synthesis.procedural.patterns import PATTERNS
+from gym_agents.synthesis.procedural.patterns.people import People
+from gym_agents.synthesis.procedural.requests import Requests
+from gym_agents.synthesis.procedural.starter import STARTER_DIFFICULTY, require_starter_domain, starter_world
+from gym_agents.synthesis.procedural.vocabulary import Domain, domain_names, load_domain
 
-Size = Literal["minimal", "tiny", "small", "medium"]
+Size = Literal["minimal", "tiny", "small", "medium", "large"]
+Split = Literal["train", "test"]
+
+HIGHEST_DIFFICULTY = 30
+_PATTERN_COUNTS = {"small": (2, 2), "medium": (4, 6), "large": (7, 11)}
+_STAFF_PATTERNS = {"hierarchy", "approval", "stock"}
+_DEFAULT_DIFFICULTY = "1-12"
+_DEFAULT_CANARIES = 0.25
+_LARGEST_HEADCOUNT = 400
+_WORLDS_PER_TEST_WORLD = 5
 
 
-def compose_world(seed: int, index: int, size: Size, tasks: int) -> Gated:
-    """Make world number `index` of the series that `seed` names."""
-    rng, origin = derive_rng("world", seed, index, size), {"seed": seed, "index": index, "size": size}
-    return starter_world(rng, f"{seed}-{index}", origin, tasks, minimal=size == "minimal", domain=None)
+@dataclass(frozen=True, slots=True)
+class Design:
+    """What kind of world to make. Building it raises `InputError` for a wrong setting."""
+
+    size: Size = "medium"
+    tasks: int = 10
+    difficulty: int | str | None = None
+    """The calls that a task takes: a number, or a range such as `"4-8"`."""
+    domain: str | None = None
+    canaries: float | None = None
+    """The share of worlds with planted instructions."""
+
+    def __post_init__(self) -> None:
+        require_count("tasks", self.tasks)
+        if self.size not in get_args(Size):
+            raise InputError(unknown_name("size", self.size, get_args(Size)))
+        if self.canaries is not None and not (
+            type(self.canaries) in (int, float) and 0 <= self.canaries <= 1
+        ):
+            raise InputError(f"canaries is a share of the worlds, from 0 to 1, not {self.canaries!r}.")
+        if (STARTER_DIFFICULTY not in self.calls or self.canaries) and self.is_starter:
+            raise InputError(
+                f"Every task of a {self.size} world takes {STARTER_DIFFICULTY} calls and has no canary. "
+                "Choose the size small or above."
+            )
+        if self.domain is not None:
+            (require_starter_domain if self.is_starter else load_domain)(self.domain)
+
+    @property
+    def is_starter(self) -> bool:
+        return self.size not in _PATTERN_COUNTS
+
+    @property
+    def calls(self) -> range:
+        text = _DEFAULT_DIFFICULTY if self.difficulty is None else str(self.difficulty)
+        found = re.fullmatch(r"([0-9]{1,3})(?:-([0-9]{1,3}))?", text.replace(" ", ""))
+        if not (found and 1 <= int(found[1]) <= int(found[2] or found[1]) <= HIGHEST_DIFFICULTY):
+            raise InputError(
+                f"difficulty is a number of calls from 1 to {HIGHEST_DIFFICULTY}, or a range such as 4-8, "
+                f"not {self.difficulty!r}."
+            )
+        return range(int(found[1]), int(found[2] or found[1]) + 1)
+
+
+def compose_world(seed: int, index: int, design: Design, split: Split | None = None) -> Gated:
+    """Make world number `index` of the series that `seed` names. By default every fifth is a test world."""
+    rng, label = derive_rng("world", seed, index, design.size), f"{seed}-{index}"
+    origin: dict[str, object] = {"seed": seed, "index": index, "size": design.size}
+    if design.is_starter:
+        return starter_world(
+            rng, label, origin, design.tasks, minimal=design.size == "minimal", domain=design.domain
+        )
+    split = split or ("test" if index % _WORLDS_PER_TEST_WORLD == 1 else "train")
+    domain_name = design.domain or rng.choice(domain_names())
+    domain = load_domain(domain_name)
+    names = _draw_combination(rng, domain, design.size, split)
+    has_canaries = rng.random() < (_DEFAULT_CANARIES if design.canaries is None else design.canaries)
+    draft = Draft(rng, draw_today(rng), has_notes=has_canaries)
+    business = Business(draft, domain, min(max(rng.randint(28, 40), design.tasks // 5), _LARGEST_HEADCOUNT))
+    patterns: dict[str, Pattern] = {}
+    if not _STAFF_PATTERNS.issuperset(names):
+        patterns["people"] = business.patterns["people"] = People(business)
+    for name in names:
+        patterns[name] = business.patterns[name] = PATTERNS[name](business, domain.patterns[name])
+    canaries = Canaries(draft) if has_canaries else None
+    if rng.random() < 0.5:
+        draft.tools.sort(key=lambda tool: tool.name)
+    origin = {"domain": domain_name, "patterns": names, "split": split, **origin}
+    gate = Gate(draft.build(f"{domain_name}-{label}", f"You work at {domain.business}.", origin))
+    requests = Requests(gate, rng, patterns, design.calls, split, canaries)
+    return fill_world(gate, (requests.draw() for _ in itertools.count()), {split: design.tasks})
+
+
+def _draw_combination(rng: random.Random, domain: Domain, size: Size, split: Split) -> list[str]:
+    """A combination's content decides its split, so that no seed puts it in the other one."""
+    offered, (fewest, most) = list(domain.patterns), _PATTERN_COUNTS[size]
+    for tries in itertools.count():
+        # A domain has few large combinations, and may have none in this split.
+        count = min(rng.randint(fewest, most), len(offered)) - tries // 200
+        chosen = rng.sample(offered, count)
+        if split_by_content(sorted(chosen)) == split:
+            break
+    return [name for name in PATTERNS if name in chosen]

@@ -2,6 +2,7 @@
 
 import datetime
 import random
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -27,9 +28,19 @@ from gym_agents.worlds.world import World
 
 Kind = str | tuple[str, ...]
 """A value type, which a trailing `?` makes optional, or the choices of a text."""
+Columns = dict[str, Any]
+"""Each is a `Kind` or the entity that it refers to: optionally as `(entity,)`, and to itself as `(None,)`."""
 Given = Entity | tuple[str, Entity]
 """A row that a tool is given by its id, with a prefix for the parameter if it takes two of a kind."""
 
+NOTE = "note"
+
+_NOTES = (
+    "Checked last month.",
+    "Entered by phone.",
+    "Copied from the old system.",
+    "Details confirmed by email.",
+)
 _FIRST_DAY = datetime.date(2025, 1, 6)
 
 
@@ -41,10 +52,13 @@ def draw_today(rng: random.Random) -> datetime.date:
 class Draft:
     rng: random.Random
     today: datetime.date
+    has_notes: bool = False
+    """Whether the main tables have a column of free text, which their listings show."""
     tools: list[Tool] = field(default_factory=list)
     policy: list[str] = field(default_factory=list)
     _tables: dict[Entity, Table] = field(default_factory=dict)
-    _invariants: list[Invariant] = field(default_factory=list)
+    _fields: dict[Entity, dict[str, str]] = field(default_factory=dict)
+    _invariants: dict[str, Invariant] = field(default_factory=dict)
 
     def day(self, days_from_today: int = 0) -> str:
         return (self.today + datetime.timedelta(days_from_today)).isoformat()
@@ -53,17 +67,20 @@ class Draft:
         self,
         noun: str,
         rows: list[Row],
-        /,
+        columns: Columns,
         *,
         first_id: tuple[int, int] = (1000, 8000),
-        **columns: Any,
+        noted: bool = False,
     ) -> Entity:
-        """Add a table with a generated key. A column is a `Kind`, or the entity that it refers to.
+        """Add a table with a generated key.
 
-        `(entity,)` is an optional reference, and `(None,)` one to the table itself. Rows get their ids in a
-        shuffled order, so that neither id nor place in a list tells them apart.
+        Rows get their ids in a shuffled order, so that neither id nor place in a list tells them apart.
         """
-        entity, start = Entity(noun, rows), self.rng.randint(*first_id)
+        entity, start = Entity(noun, rows, noted and self.has_notes), self.rng.randint(*first_id)
+        if entity.has_note:
+            columns = columns | {NOTE: "text?"}
+            for row in rows:
+                row[NOTE] = self.rng.choice(_NOTES) if self.rng.random() < 0.2 else None
         for offset, row in enumerate(self.rng.sample(rows, len(rows))):
             row["id"] = start + offset
         defined, references = [Column(name=entity.key, type="integer")], []
@@ -130,6 +147,7 @@ class Draft:
 
         It `shows` columns, or pairs of a name and an expression, and then the row's id.
         """
+        shows = [*shows, NOTE] if entity.has_note else shows
         fields = dict((each, f"row.{each}") if isinstance(each, str) else each for each in shows if each)
         where = where or " and ".join(f"row.{each.key} == {each.key}" for each in given) or "True"
         rows = Rows(
@@ -140,13 +158,34 @@ class Draft:
             page_size=page_size,
         )
         description += f" It gives {page_size} to a page." if page_size else ""
+        self._fields[entity] = rows.fields
         return self.add_tool(name, description, *given, takes=takes, gives=rows)
 
+    def add_detail(self, entity: Entity) -> None:
+        """Add a tool that shows one row as its last listing does, so that a fact has one name everywhere."""
+        fields = {
+            name: re.sub(r"\brow\.", f"{entity.name}.", each) for name, each in self._fields[entity].items()
+        }
+        entity.detail_tool = self.add_tool(
+            f"get_{entity.name}", f"Show one {entity.noun}.", entity, gives=fields
+        )
+
+    def add_reader(self, verb: str, entity: Entity, parent: Entity) -> None:
+        """Add a tool that lists what has been recorded about a parent row."""
+        shows = [column.name for column in self._tables[entity].columns[1:] if column.name != parent.key]
+        description = f"List the {entity.nouns} of {parent.one}."
+        self.add_listing(f"{verb}_{entity.table}", description, entity, parent, shows=shows)
+
     def always(self, description: str, expression: str) -> None:
-        self._invariants.append(Invariant(description=description, expression=expression))
+        self._invariants[description] = Invariant(description=description, expression=expression)
 
     def conserve(self, description: str, expression: str) -> None:
-        self._invariants.append(Invariant(description=description, expression=expression, kind="conserved"))
+        """State that a quantity never changes. Under a description already given, it adds to that one."""
+        if earlier := self._invariants.get(description):
+            expression = f"{earlier.expression} + {expression}"
+        self._invariants[description] = Invariant(
+            description=description, expression=expression, kind="conserved"
+        )
 
     def build(self, name: str, description: str, origin: dict[str, Any]) -> World:
         spec = WorldSpec(
@@ -155,13 +194,17 @@ class Draft:
             today=self.today,
             tables=tuple(self._tables.values()),
             tools=tuple(self.tools),
-            invariants=tuple(self._invariants),
+            invariants=tuple(self._invariants.values()),
             policy=tuple(self.policy),
             origin=origin,
         )
         rows = {
-            entity.table: [stored(row) | {entity.key: row["id"]} for row in entity.rows]
-            for entity in self._tables
+            table.name: [
+                {entity.key: row["id"]}
+                | stored({column.name: row[column.name] for column in table.columns[1:]})
+                for row in entity.rows
+            ]
+            for entity, table in self._tables.items()
         }
         return World(spec, build_image(spec, rows))
 

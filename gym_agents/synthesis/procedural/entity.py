@@ -19,6 +19,8 @@ class Entity:
     noun: str
     """As requests say it. It may have spaces."""
     rows: list[Row]
+    has_note: bool = False
+    detail_tool: str | None = None
     _new_rows: int = 0
     _children: dict[str, dict[int, list[Row]]] = field(default_factory=dict)
 

@@ -12,12 +12,13 @@ from gym_agents.synthesis.english import plural
 from gym_agents.synthesis.gate.filling import Gated, both_splits, fill_world
 from gym_agents.synthesis.gate.proof import Gate
 from gym_agents.synthesis.plans import Step
-from gym_agents.synthesis.procedural.draft import Draft, draw_today
+from gym_agents.synthesis.procedural.draft import Columns, Draft, draw_today
 from gym_agents.synthesis.procedural.entity import Row
 from gym_agents.synthesis.procedural.vocabulary import load_names, read_words
 from gym_agents.synthesis.proposal import Proposal
 from gym_agents.worlds.spec import Find, Guard, Parameter, Rows, Tool
 
+STARTER_DIFFICULTY = 2
 _LARGEST_AMOUNT = 9
 _AMOUNT_PHRASINGS = (
     "Change the {amount} of {name}'s {topic} {noun} to {value}.",
@@ -101,7 +102,7 @@ class _Starter:
         count = min(max(30, round(tasks * 0.4)), len(firsts) * len(lasts))
         picks = rng.sample(range(len(firsts) * len(lasts)), count)
         owners = [{"name": f"{firsts[pick % len(firsts)]} {lasts[pick // len(firsts)]}"} for pick in picks]
-        people = self.draft.add_table(words.person, owners, first_id=(100, 110), name="text")
+        people = self.draft.add_table(words.person, owners, {"name": "text"}, first_id=(100, 110))
         statuses = ("open", *(move.status for move in self._moves))
         rows = [
             {
@@ -113,8 +114,13 @@ class _Starter:
             for owner in owners
             for topic in rng.sample(words.topics, 2)
         ]
-        columns: Any = {people.key: people, words.about: "text", "status": statuses, words.amount: "integer"}
-        self._cases = self.draft.add_table(words.noun, rows, first_id=(100, 110), **columns)
+        columns: Columns = {
+            people.key: people,
+            words.about: "text",
+            "status": statuses,
+            words.amount: "integer",
+        }
+        self._cases = self.draft.add_table(words.noun, rows, columns, first_id=(100, 110))
         self._open = [row for row in rows if row["status"] == "open"]
 
     def _add_look_up(self) -> None:
