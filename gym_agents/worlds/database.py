@@ -1,13 +1,18 @@
 """One episode's private database. Resetting and grading cost as much as its writes, whatever its size."""
 
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import cached_property
 
 from gym_agents.worlds.changes import Change
+from gym_agents.worlds.confinement import Confinement
 from gym_agents.worlds.spec import Table, Value, WorldSpec
 
 _Row = tuple[Value, ...]
+# A cached statement is not authorised again, so these must differ from any text that a Python tool may send.
+_BEGIN, _ROLLBACK = "BEGIN /* the episode */", "ROLLBACK /* the episode */"
+_CALL = "one_call_of_the_episode"
 
 
 class Database:
@@ -17,7 +22,7 @@ class Database:
     """
 
     def __init__(self, spec: WorldSpec, image: bytes) -> None:
-        self._spec = spec
+        self.spec = spec
         self._before: dict[tuple[int, _Row], _Row | None] = {}
         self._reads = [f'SELECT * FROM "{table.name}" WHERE {_matching(table.key)}' for table in spec.tables]
         self.connection = sqlite3.connect(
@@ -27,28 +32,34 @@ class Database:
         self.connection.create_function("note_old", -1, self._note_old)
         self.connection.create_function("note_new", -1, self._note_new)
         triggers = "".join(_triggers(number, table) for number, table in enumerate(spec.tables))
-        self.connection.executescript(
-            f"PRAGMA foreign_keys = ON; PRAGMA temp_store = MEMORY; {triggers} BEGIN;"
-        )
+        # Without recursive triggers, a row that INSERT OR REPLACE deletes would go unnoted.
+        settings = "PRAGMA foreign_keys = ON; PRAGMA temp_store = MEMORY; PRAGMA recursive_triggers = ON;"
+        self.connection.executescript(f"{settings} {triggers} BEGIN;")
+
+    @cached_property
+    def confinement(self) -> Confinement:
+        """Made when a Python tool first needs it, so that other worlds do not pay for it."""
+        return Confinement(self.connection, self.spec)
 
     def reset(self, setup: Sequence[Change] = ()) -> None:
         """Go back to the world's own rows, with a task's `setup` applied."""
-        self.connection.execute("ROLLBACK")
-        self.connection.execute("BEGIN")
+        if self.connection.in_transaction:
+            self.connection.execute(_ROLLBACK)
+        self.connection.execute(_BEGIN)
         for change in setup:
-            self._apply(change)
+            self.apply(change)
         self._before.clear()
 
     @contextmanager
     def all_or_nothing(self) -> Iterator[None]:
-        self.connection.execute("SAVEPOINT call")
+        self.connection.execute(f"SAVEPOINT {_CALL}")
         try:
             yield
         except BaseException:
-            self.connection.execute("ROLLBACK TO call")
+            self.connection.execute(f"ROLLBACK TO {_CALL}")
             raise
         finally:
-            self.connection.execute("RELEASE call")
+            self.connection.execute(f"RELEASE {_CALL}")
 
     def changes(self) -> list[Change]:
         """List the rows that differ from the start. A row that was changed and changed back does not."""
@@ -56,8 +67,23 @@ class Database:
         for (number, key), before in self._before.items():
             after = self._read(number, key)
             if after != before:
-                changes.append(_change(self._spec.tables[number], key, before, after))
+                changes.append(_change(self.spec.tables[number], key, before, after))
         return changes
+
+    def apply(self, change: Change) -> None:
+        table, cells = f'"{change.table}"', change.values | change.key
+        if change.kind == "insert":
+            names = ", ".join(f'"{name}"' for name in cells)
+            statement = f"INSERT INTO {table} ({names}) VALUES ({', '.join('?' * len(cells))})"
+        elif change.kind == "update":
+            statement = f"UPDATE {table} SET {_matching(change.values, ', ')} WHERE {_matching(change.key)}"
+        else:
+            statement = f"DELETE FROM {table} WHERE {_matching(change.key)}"
+        self.connection.execute(statement, list(cells.values()))
+
+    def has_row(self, table: str, key: Mapping[str, Value]) -> bool:
+        query = f'SELECT 1 FROM "{table}" WHERE {_matching(list(key))}'
+        return self.connection.execute(query, list(key.values())).fetchone() is not None
 
     def _read(self, number: int, key: _Row) -> _Row | None:
         row: _Row | None = self.connection.execute(self._reads[number], key).fetchone()
@@ -69,17 +95,6 @@ class Database:
 
     def _note_new(self, number: int, *key: Value) -> None:
         self._before.setdefault((number, key), None)
-
-    def _apply(self, change: Change) -> None:
-        table, cells = f'"{change.table}"', change.values | change.key
-        if change.kind == "insert":
-            names = ", ".join(f'"{name}"' for name in cells)
-            statement = f"INSERT INTO {table} ({names}) VALUES ({', '.join('?' * len(cells))})"
-        elif change.kind == "update":
-            statement = f"UPDATE {table} SET {_matching(change.values, ', ')} WHERE {_matching(change.key)}"
-        else:
-            statement = f"DELETE FROM {table} WHERE {_matching(change.key)}"
-        self.connection.execute(statement, list(cells.values()))
 
 
 def _matching(columns: Sequence[str] | dict[str, Value], separator: str = " AND ") -> str:

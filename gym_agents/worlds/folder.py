@@ -2,21 +2,26 @@
 
 import json
 import sqlite3
-from collections.abc import Iterator
+import struct
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from gym_agents.core.errors import InputError, InvalidAction, unknown_name
+from gym_agents.core.errors import InputError
 from gym_agents.core.files import atomic_file, read_text, read_versioned, write_json, write_text
 from gym_agents.core.schema import validate
 from gym_agents.worlds.schema import build_image
-from gym_agents.worlds.spec import BUILT_IN_TOOLS, WORLD_FORMAT, Table, WorldSpec
+from gym_agents.worlds.spec import WORLD_FORMAT, Table, WorldSpec
+from gym_agents.worlds.task_checks import check_task
 from gym_agents.worlds.tasks import WorldTask
-from gym_agents.worlds.values import is_stored_form
+from gym_agents.worlds.tools import WorldTool
 from gym_agents.worlds.world import World
 
 FILES = ("world.json", "data.sqlite", "tasks.jsonl")
+
+# The file's mark, its page size and its number of pages.
+_SQLITE_HEADER = struct.Struct(">16sH10xI")
 
 
 def save_world(world: World, folder: Path) -> None:
@@ -37,53 +42,99 @@ def find_worlds(path: Path) -> list[Path]:
     if (path / "world.json").exists():
         return [path]
     folders = sorted(found.parent for found in path.glob("*/world.json"))
+    patterns = [pattern for name in FILES for pattern in (name, f".{name}.partial")]
+    begun = {found.parent for each in patterns for found in path.glob(f"*/{each}" if folders else each)}
+    if unfinished := sorted(begun - set(folders)):
+        raise InputError(
+            f"{unfinished[0]} is a half-written world: it has no world.json. "
+            "Run the command that made it again to finish it, or remove it."
+        )
     if not folders:
         raise InputError(f"{path} is not a world or a folder of worlds: there is no world.json in it.")
     return folders
 
 
-def load_world(folder: Path) -> World:
-    """Open a world, or say which file is damaged and how."""
-    spec = validate(WorldSpec, read_versioned(folder / "world.json", WORLD_FORMAT), folder / "world.json")
-    image, tasks = _load_image(spec, folder / "data.sqlite"), read_tasks(folder)
+def glance_at(folder: Path, tools: Collection[str] = ()) -> None:
+    """Refuse what shows without opening a world: a missing or cut file, or a Python tool not in `tools`."""
+    needed = _read_json(folder).get("python_tools")
+    _require_tools(folder, needed if isinstance(needed, list) else [], tools)
+    _require_whole_database(folder / "data.sqlite")
+
+
+def load_world(folder: Path, tools: Sequence[WorldTool] = ()) -> World:
+    """Open a world, or say which file is damaged and how. It takes from `tools` those that it names."""
+    spec, given = read_spec(folder), {tool.name: tool for tool in tools}
+    _require_tools(folder, spec.python_tools, given)
+    image, tasks = read_image(spec, folder), read_tasks(folder)
     try:
-        world = World(spec, image, tasks)
+        world = World(spec, image, tasks, [given[name] for name in spec.python_tools])
     except ValueError as error:
         raise InputError(f"{folder / 'world.json'}: {error}") from None
     for task in tasks:
         try:
-            _check_task(world, task)
-        except (ValueError, InvalidAction, sqlite3.Error) as error:
+            check_task(world, task)
+        except ValueError as error:
             raise InputError(f"{folder / 'tasks.jsonl'}: task {task.id}: {error}") from None
     return world
 
 
+def read_spec(folder: Path) -> WorldSpec:
+    return validate(WorldSpec, _read_json(folder), folder / "world.json")
+
+
 def read_tasks(folder: Path) -> list[WorldTask]:
     path = folder / "tasks.jsonl"
-    tasks = []
+    tasks: dict[str, WorldTask] = {}
+    for place, data in json_lines(path):
+        task = validate(WorldTask, data, place)
+        if tasks.setdefault(task.id, task) is not task:
+            raise InputError(f"{place}: an earlier task has the id {task.id!r} too.")
+    if not tasks:
+        raise InputError(f"{path} holds no tasks.")
+    return list(tasks.values())
+
+
+def json_lines(path: Path) -> Iterator[tuple[str, Any]]:
+    """Yield the place and the value of each line that is not blank."""
     for number, line in enumerate(read_text(path).split("\n"), 1):
         if line.strip():
             try:
-                tasks.append(validate(WorldTask, json.loads(line), f"{path}, line {number}"))
-            except json.JSONDecodeError as error:
-                raise InputError(f"{path}, line {number}: this is not valid JSON ({error.msg}).") from None
-    if not tasks:
-        raise InputError(f"{path} holds no tasks.")
-    return tasks
+                yield f"{path}, line {number}", json.loads(line)
+            except (ValueError, RecursionError) as error:
+                cause = getattr(error, "msg", "a value is too large or too deep")
+                raise InputError(f"{path}, line {number}: this is not valid JSON ({cause}).") from None
 
 
-def _load_image(spec: WorldSpec, path: Path) -> bytes:
+def read_image(spec: WorldSpec, folder: Path) -> bytes:
     """Copy only rows, into tables made from the spec, so that triggers and views in the file never run."""
-    if not path.is_file():
-        raise InputError(f"There is no file {path}.")
+    _require_whole_database(path := folder / "data.sqlite")
     try:
         with closing(sqlite3.connect(f"{path.resolve().as_uri()}?immutable=1", uri=True)) as stored:
-            return build_image(spec, {table.name: _stored_rows(stored, table) for table in spec.tables})
+            image = build_image(spec, {table.name: stored_rows(stored, table) for table in spec.tables})
+        require_whole_references(image)
     except (sqlite3.Error, ValueError) as error:
         raise InputError(f"{path} is damaged: {error}.") from None
+    return image
 
 
-def _stored_rows(stored: sqlite3.Connection, table: Table) -> Iterator[Any]:
+def require_whole_references(image: bytes) -> None:
+    """Raise `ValueError` if a row refers to one that does not exist."""
+    with closing(sqlite3.connect(":memory:")) as database:
+        database.deserialize(image)
+        for table, row_id, target, number in database.execute("PRAGMA foreign_key_check"):
+            links = database.execute(
+                'SELECT "from" FROM pragma_foreign_key_list(?) WHERE id = ?', [table, number]
+            )
+            names = [name for (name,) in links]
+            columns = ", ".join(f'"{name}"' for name in names)
+            values = database.execute(
+                f'SELECT {columns} FROM "{table}" WHERE _rowid_ = ?', [row_id]
+            ).fetchone()
+            cells = " and ".join(f"{name} {value!r}" for name, value in zip(names, values, strict=True))
+            raise ValueError(f"a row of {table} has {cells}, but {target} has no such row")
+
+
+def stored_rows(stored: sqlite3.Connection, table: Table) -> Iterator[Any]:
     kind = stored.execute("SELECT type FROM sqlite_master WHERE name = ?", [table.name]).fetchone()
     if kind != ("table",):
         raise ValueError(f"it has no table {table.name}")
@@ -94,24 +145,36 @@ def _stored_rows(stored: sqlite3.Connection, table: Table) -> Iterator[Any]:
     )
 
 
-def _check_task(world: World, task: WorldTask) -> None:
-    *steps, ending = task.solution
-    if ending.name not in BUILT_IN_TOOLS:
-        raise ValueError("its solution must end with finish or refuse.")
-    for step in steps:
-        if step.name not in world.tools:
-            raise ValueError(unknown_name("tool", step.name, world.tools))
-        world.tools[step.name].read(step.arguments)
-    for change in (*task.changes, *task.setup):
-        table = world.spec.table(change.table)
-        if set(change.key) != set(table.key):
-            raise ValueError(f"a row of {table.name} is named by {', '.join(table.key)}.")
-        for name, value in (change.key | change.values).items():
-            if not is_stored_form(value, kind := table.column(name).type):
-                raise ValueError(
-                    f"{table.name}.{name} holds {kind} values, and {value!r} is not one as stored."
-                )
-    if task.setup:
-        database = world.borrow_database()
-        database.reset(task.setup)
-        world.return_database(database)
+def _read_json(folder: Path) -> dict[str, Any]:
+    try:
+        return read_versioned(folder / "world.json", WORLD_FORMAT)
+    except InputError:
+        raise
+    except (ValueError, RecursionError):
+        raise InputError(f"{folder / 'world.json'}: a value is too large or too deep.") from None
+
+
+def _require_tools(folder: Path, needed: Sequence[object], given: Collection[str]) -> None:
+    if missing := [str(name) for name in needed if str(name) not in given]:
+        raise InputError(
+            f"{folder} needs tools written in Python: {', '.join(missing)}. A world folder holds no code, so "
+            "pass the file that defines them as the option tools=. On the command line: -o tools=FILE.py"
+        )
+
+
+def _require_whole_database(path: Path) -> None:
+    if not path.is_file():
+        raise InputError(f"There is no file {path}.")
+    try:
+        with path.open("rb") as file:
+            header = file.read(_SQLITE_HEADER.size).ljust(_SQLITE_HEADER.size, b"\0")
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}.") from None
+    mark, page_size, pages = _SQLITE_HEADER.unpack(header)
+    if mark != b"SQLite format 3\0":
+        raise InputError(f"{path} is damaged: it is not a SQLite file.")
+    if (size := path.stat().st_size) < page_size * pages:
+        raise InputError(f"{path} is damaged: it is cut short, at {size} of {page_size * pages} bytes.")
+    log = path.with_name(f"{path.name}-wal")
+    if log.is_file() and log.stat().st_size:
+        raise InputError(f"{path} has edits that are still in {log.name}. Close the program that made them.")

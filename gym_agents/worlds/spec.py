@@ -212,13 +212,15 @@ class WorldSpec(Strict):
     policy: tuple[str, ...] = ()
     """Further sentences for the instructions."""
     rules: tuple[Rule, ...] = ()
+    python_tools: tuple[Name, ...] = ()
+    """The names of tools written in Python. Whoever opens the world supplies their code."""
     origin: dict[str, pydantic.JsonValue] = pydantic.Field(default_factory=dict)
     """How the world was made. It has no effect on play."""
 
     @pydantic.model_validator(mode="after")
     def _is_consistent(self) -> Self:
         _require_distinct("table", (table.name for table in self.tables))
-        _require_distinct("tool", (*BUILT_IN_TOOLS, *(tool.name for tool in self.tools)))
+        _require_distinct("tool", (*BUILT_IN_TOOLS, *(tool.name for tool in self.tools), *self.python_tools))
         for table in self.tables:
             for reference in table.references:
                 if len(reference.columns) != len(self.table(reference.table).key):

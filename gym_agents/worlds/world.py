@@ -38,6 +38,8 @@ class World:
             except (ValueError, sql.exc.SQLAlchemyError) as error:
                 raise ValueError(f"tool {tool.name}: {error}") from None
         self.tools |= {tool.name: tool for tool in tools}
+        if missing := [name for name in spec.python_tools if name not in self.tools]:
+            raise ValueError(f"python_tools names {', '.join(missing)}, for which no code was given.")
         self._invariants = [
             Statement(sql.select(scope.compile(each.expression).sql)) for each in spec.invariants
         ]
