@@ -93,8 +93,13 @@ def propose_written(world: World, written: WrittenTask) -> Proposal:
         in_order=written.in_order,
         split=written.split,
     )
-    with closing(Attempt(world, BLANK_TASK.model_copy(update={"setup": written.setup}))) as attempt:
-        ending = Solver(attempt).play(plan).calls[-1]
+    return with_outcome(world, proposal)
+
+
+def with_outcome(world: World, proposal: Proposal) -> Proposal:
+    """Give a proposal the changes, answer or refusal that its own plan comes to."""
+    with closing(Attempt(world, BLANK_TASK.model_copy(update={"setup": proposal.setup}))) as attempt:
+        ending = Solver(attempt).play(proposal.plan).calls[-1]
         changes = attempt.database.changes()
     value = ending.arguments.get("answer")
     if value is not None and type(value) not in _ANSWER_TYPES:

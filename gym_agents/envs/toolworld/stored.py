@@ -6,10 +6,12 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from gym_agents.core.hashing import digest_files
+from gym_agents.core.hashing import digest, digest_files
 from gym_agents.envs.toolworld.env import WorldEnv
-from gym_agents.worlds.folder import FILES, find_worlds, load_world, read_tasks
+from gym_agents.synthesis.authored.loading import Sources, load_sources
+from gym_agents.worlds.folder import FILES, find_worlds, glance_at, load_world, read_tasks
 from gym_agents.worlds.tasks import WorldTask
+from gym_agents.worlds.tools import WorldTool
 from gym_agents.worlds.world import World
 
 _WORLDS_KEPT_OPEN = 64
@@ -18,11 +20,16 @@ _WORLDS_KEPT_OPEN = 64
 class ToolWorld(WorldEnv):
     """Plays stored worlds. They are opened when first needed, and shared by all environments of a process."""
 
-    def __init__(self, world: str | os.PathLike[str], **options: Any) -> None:
+    def __init__(self, world: str | os.PathLike[str], tools: Sources = None, **options: Any) -> None:
+        """`tools` is the Python file, or a list of them, that defines the worlds' Python tools. It is run."""
         super().__init__(**options)
         folders = tuple(find_worlds(Path(world).expanduser()))
-        self._shelf = _shelf(folders, _stamps(folders))
+        sources = load_sources(tools)
+        code = tuple(tool for source in sources for tool in source.world.tools.values())
+        self._shelf = _shelf(folders, code, _stamps(folders))
         self.fingerprint = self._shelf.fingerprint
+        if sources:
+            self.fingerprint = digest([self.fingerprint, *(source.fingerprint for source in sources)])
         self.use_tasks(self._shelf.splits, lambda task: [self._shelf.splits[task]])
 
     def locate(self) -> tuple[World, WorldTask]:
@@ -34,10 +41,12 @@ class ToolWorld(WorldEnv):
 class _Shelf:
     """The index of some worlds' tasks. Worlds take turns in it, so that any first few tasks cover many."""
 
-    def __init__(self, folders: tuple[Path, ...]) -> None:
+    def __init__(self, folders: tuple[Path, ...], tools: tuple[WorldTool, ...]) -> None:
+        for folder in folders:
+            glance_at(folder, [tool.name for tool in tools])
         absolute = [folder.resolve() for folder in folders]
         self.open: Callable[[int], World] = functools.lru_cache(_WORLDS_KEPT_OPEN)(
-            lambda index: load_world(absolute[index])
+            lambda index: load_world(absolute[index], tools)
         )
         self.open(0)
         splits = {
@@ -50,9 +59,11 @@ class _Shelf:
 
 
 @functools.lru_cache(8)
-def _shelf(folders: tuple[Path, ...], stamps: tuple[tuple[int, ...], ...]) -> _Shelf:
+def _shelf(
+    folders: tuple[Path, ...], tools: tuple[WorldTool, ...], stamps: tuple[tuple[int, ...], ...]
+) -> _Shelf:
     """`stamps` is part of the cache's key, so that an edited world is read again."""
-    return _Shelf(folders)
+    return _Shelf(folders, tools)
 
 
 def _stamps(folders: tuple[Path, ...]) -> tuple[tuple[int, ...], ...]:
