@@ -60,6 +60,7 @@ def test_the_object_is_found_among_other_text(wrapping):
 
 BROKEN = {
     "prose": ("A library has books.", "holds no JSON object"),
+    "a program": ('```python\nloans = [{"title": "Emma"}]\n```', "Write no code"),
     "truncated": (example()[:900], "stops before its end"),
     "bad JSON": (edited('"rows":{', '"rows":{,'), "not valid"),
     "deep": ('{"spec":' + "[" * 100_000, "nested too deeply"),

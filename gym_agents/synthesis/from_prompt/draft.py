@@ -19,6 +19,8 @@ _MOST_TABLES, _MOST_TOOLS, _MOST_ROWS, _MOST_STEPS = 30, 60, 200, 20
 _MOST_NESTED_LOOPS = 3
 _MOST_ERRORS = 50
 _LONGEST_EXPRESSION = 1000
+# Not one in the middle of a line, which is more likely part of some code.
+_ANY_OBJECT = re.compile(r'^\{\s*"', re.MULTILINE)
 _OPENING = re.compile(r'\{\s*"(spec|rows|tasks)"\s*:')
 
 
@@ -51,9 +53,9 @@ def read_draft(reply: str, *, is_cut: bool = False) -> Draft:
 
 
 def _decode(text: str, is_cut: bool) -> Any:
-    opening = _OPENING.search(text) or re.search(r'\{\s*"', text)
+    opening = _OPENING.search(text) or _ANY_OBJECT.search(text)
     if opening is None:
-        raise Faults('The reply holds no JSON object. It must be one, with "spec", "rows" and "tasks".')
+        raise Faults('The reply holds no JSON object. Write no code: only "spec", "rows" and "tasks".')
     try:
         data = json.JSONDecoder(strict=False).raw_decode(text, opening.start())[0]
         json.dumps(data, ensure_ascii=False, allow_nan=False).encode()

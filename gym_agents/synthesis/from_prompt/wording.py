@@ -25,7 +25,8 @@ def example() -> str:
 
 def first_messages(text: str, tasks: int) -> list[Message]:
     brief = f"{_wording()['brief']}\nAn example, for another subject and with 3 tasks:\n{example()}"
-    return [Message("system", brief), Message("user", f"Design a world with {tasks} tasks for this:\n{text}")]
+    order = f"Design a world with {tasks} tasks for this:\n{text}\n\nReply with the JSON object alone."
+    return [Message("system", brief), Message("user", order)]
 
 
 def feedback(faults: Sequence[str]) -> Message:
