@@ -28,6 +28,7 @@ class OneSeat(TextEnv):
     def __init__(
         self,
         game: str,
+        /,
         seat: str | None = None,
         opponent: Opponent | None = None,
         render_mode: str | None = None,

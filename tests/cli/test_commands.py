@@ -62,7 +62,7 @@ def test_episodes_lost_to_errors_exit_with_one(cli):
 
 
 def test_play_takes_typed_moves_and_the_oracles(cli, monkeypatch):
-    monkeypatch.setattr("sys.stdin", io.StringIO("hello\n" + "/oracle\n" * 5))
+    monkeypatch.setattr("sys.stdin", io.StringIO("hello\n" + "/oracle\n" * 50))
     status, out, _ = cli("play SynthWorld-v0 --seed 2")
     assert status == 0 and "Error: Reply with a tool call" in out and "solved, reward 1" in out
 

@@ -61,6 +61,12 @@ def test_questions_that_miss_the_cues_still_bring_out_every_fact(shop, persona, 
     assert NAME in said and (AMOUNT in said or FIRST_AMOUNT in said)
 
 
+@pytest.mark.parametrize("question", ["How can I help you today?", "Is there anything else?"])
+def test_an_open_question_gets_the_next_fact_even_from_a_terse_customer(shop, question):
+    answer = Call(shop, "terse").say(question)
+    assert NAME in answer and AMOUNT not in answer
+
+
 def test_personas_differ_in_behaviour(shop):
     def behaviour(persona):
         both = Call(shop, persona).say("What is your name, and what amount?")

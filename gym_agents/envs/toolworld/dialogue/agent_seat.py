@@ -1,6 +1,6 @@
 """`ToolDialogue-Agent-v0`: the agent's seat as a Gymnasium environment."""
 
-from typing import Any
+from typing import Any, Literal
 
 from gym_agents.core.one_seat import OneSeat, Opponent
 
@@ -10,5 +10,7 @@ class DialogueAgent(OneSeat):
 
     blocking = False
 
-    def __init__(self, opponent: Opponent | None = None, **forwarded: Any) -> None:
-        super().__init__("ToolDialogue-v0", "agent", opponent, **forwarded)
+    def __init__(
+        self, opponent: Opponent | None = None, seat: Literal["agent"] = "agent", **forwarded: Any
+    ) -> None:
+        super().__init__("ToolDialogue-v0", seat, opponent, **forwarded)

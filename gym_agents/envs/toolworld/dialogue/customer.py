@@ -1,6 +1,7 @@
 """What the customer wants and has told so far, and the script that replies from that."""
 
 import random
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
@@ -11,6 +12,7 @@ from gym_agents.envs.toolworld.dialogue.personas import Persona
 from gym_agents.envs.toolworld.dialogue.questions import asks, asks_for_more, facts_asked
 from gym_agents.worlds.script import Script
 
+_GREETS = re.compile(r"(hi|hello|hey|dear|good \w+)\b", re.IGNORECASE)
 _CORRECTIONS = (
     "Wait, I've changed my mind.",
     "Actually, no. I've thought again.",
@@ -70,7 +72,7 @@ class Customer:
     def corrections(self) -> str:
         facts = self.script.facts
         return " ".join(
-            f'I told you: "{facts[index].at_first}" Forget that. {self.wish(index)}'
+            f"Earlier I said: {facts[index].at_first} Forget that. {self.wish(index)}"
             for index in sorted(self.to_correct)
         )
 
@@ -91,7 +93,8 @@ class Customer:
         """Reply as the script does. It never judges the calls, so its yes tells nothing of the solution."""
         rng = derive_rng(self.seed, self.replies)
         if prompt.kind == "opening":
-            return Response(f"{rng.choice(self.persona.greetings)} {self.script.opening}".strip())
+            greeting = "" if _GREETS.match(self.script.opening) else rng.choice(self.persona.greetings)
+            return Response(f"{greeting} {self.script.opening}".strip())
         if self.to_correct:
             text = f"{rng.choice(_CORRECTIONS)} {self.corrections()}"
             return Response(text, False if prompt.kind == "confirmation" else None)

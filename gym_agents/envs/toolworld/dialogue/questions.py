@@ -14,7 +14,7 @@ _ASKING = re.compile(
     re.IGNORECASE,
 )
 _OPEN = re.compile(
-    r"\b(else|anything more|tell me more|that (all|everything)"
+    r"\b(else|anything more|tell me more|can I (help|assist|do for)|that (all|everything)"
     r"|(more|other|further|the|any) (details|information))\b",
     re.IGNORECASE,
 )
@@ -53,15 +53,16 @@ def facts_asked(message: str, facts: Mapping[int, Fact]) -> list[int]:
     words = _stems(" ".join(sentences[first:]))
     shares = {index: max(_share(cue, words) for cue in fact.cues) for index, fact in facts.items()}
     whole = [index for index, share in shares.items() if share == 1]
-    return (
-        whole
-        or sorted((index for index in shares if shares[index] >= 0.5), key=lambda each: -shares[each])[:1]
-    )
+    if whole or asks_for_more(message):
+        return whole
+    nearest = max(shares, key=shares.__getitem__, default=None)
+    return [nearest] if nearest is not None and shares[nearest] >= 0.5 else []
 
 
 def _share(cue: str, words: set[str]) -> float:
+    """A cue of "how" alone would answer "How can I help?"."""
     wanted = _stems(cue)
-    return len(wanted & words) / len(wanted) if wanted else 0.0
+    return len(wanted & words) / len(wanted) if wanted - {"how"} else 0.0
 
 
 def _stems(text: str) -> set[str]:
