@@ -7,7 +7,11 @@ from gym_agents.cli.shared import json_flag, print_json, print_table, stdout_kep
 
 @click.command("quickstart")
 @click.argument("overrides", metavar="[KEY=VALUE]...", nargs=-1)
-@click.option("--db", metavar="SOURCE", help="Make the world from this SQLite file, which is only read.")
+@click.option(
+    "--db",
+    metavar="SOURCE",
+    help="Make the world from this SQLite file, SQL script, URL or CSV folder, which is only read.",
+)
 @click.option("--out", metavar="DIR", help="[default: runs/quickstart, or runs/quickstart-NAME with --db]")
 @click.option("--tasks", type=int, default=200, show_default=True, help="Held-out tasks in each benchmark.")
 @json_flag

@@ -16,8 +16,10 @@ from gym_agents.core.files import write_json, write_text
 from gym_agents.core.outputs import claim_folder
 from gym_agents.core.schema import parse_yaml
 from gym_agents.rollout.run_folder import RUN_FORMAT
+from gym_agents.synthesis.from_db.derive import derive_world
 from gym_agents.synthesis.from_db.job import synth_from_db
-from gym_agents.synthesis.from_db.source import read_source
+from gym_agents.synthesis.from_db.reading.copying import read_source
+from gym_agents.synthesis.from_db.reading.opening import shown_location, source_name
 from gym_agents.synthesis.procedural.job import synth_worlds
 from gym_agents.trainers.metrics_log import read_metrics
 from gym_agents.trainers.recipe import Recipe, load_recipe, recipe_yaml
@@ -51,14 +53,17 @@ def quickstart(
     overrides: Sequence[str] = (),
     progress: bool = False,
 ) -> QuickstartResult:
-    """Run the job on a generated world, or on one made from the SQLite file `db`. The same call resumes."""
+    """Run the job on a generated world, or on one made from the database `db`. The same call resumes."""
     require_count("tasks", tasks)
     folder = (
-        Path(out or (f"runs/quickstart-{Path(db).stem}" if db else "runs/quickstart")).expanduser().resolve()
+        Path(out or (f"runs/quickstart-{source_name(db)}" if db else "runs/quickstart"))
+        .expanduser()
+        .resolve()
     )
     recipe = _recipe(folder / "world", overrides, from_db=db is not None)
     if db is not None:
-        read_source(Path(db).expanduser())
+        # A source that gives no task is refused before anything is loaded or written.
+        derive_world(read_source(db), tasks=1, seed=0, tables=(), tiny=True)
     require_extra("train", "torch", "transformers", "peft")
     from gym_agents.trainers.local.policy import load_policy, verify_recipe
 
@@ -91,7 +96,7 @@ def quickstart(
         announce(f"{LABELS[name]}: {describe_success(summary)}")
         return Result(LABELS[name], summary, run, step)
 
-    settings = {"db": db and str(db), "tasks": tasks, "recipe": recipe.identity()}
+    settings = {"db": db and shown_location(db), "tasks": tasks, "recipe": recipe.identity()}
     with claim_folder(folder, _MANIFEST, RUN_FORMAT, settings):
         announce("1/4 Generating a tool world")
         if db is None:

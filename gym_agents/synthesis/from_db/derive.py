@@ -1,70 +1,100 @@
 """Puts a database's tables, their tools and proved tasks together as a world."""
 
-import datetime
 import itertools
 from collections.abc import Sequence
+from typing import Any
 
 from gym_agents.core.errors import InputError, unknown_name
 from gym_agents.core.hashing import derive_rng
-from gym_agents.synthesis.from_db.finder import best_finder
 from gym_agents.synthesis.from_db.naming import spoken
+from gym_agents.synthesis.from_db.reading.catalog import TODAY
 from gym_agents.synthesis.from_db.source import Source
-from gym_agents.synthesis.from_db.table_tools import PAGE_SIZE, TableTools, nouns_of
+from gym_agents.synthesis.from_db.tasks.drawing import Drawing
+from gym_agents.synthesis.from_db.tasks.offers import SplittingGate
+from gym_agents.synthesis.from_db.tiny.choosing import best_table
+from gym_agents.synthesis.from_db.tools.links import entities_of
+from gym_agents.synthesis.from_db.tools.toolbox import MOST_TOOLS, choose_tools, owner_of
+from gym_agents.synthesis.from_db.tools.writes import moves_in_words
 from gym_agents.synthesis.gate.filling import Gated, both_splits, fill_world
 from gym_agents.synthesis.gate.proof import Gate
+from gym_agents.synthesis.proposal import Rejection
 from gym_agents.worlds.schema import build_image
-from gym_agents.worlds.spec import WorldSpec
+from gym_agents.worlds.spec import Invariant, Tool, WorldSpec
 from gym_agents.worlds.world import World
-
-_TINY_LIST = 2
-_TODAY = datetime.date(2026, 1, 1)
 
 
 def derive_world(source: Source, *, tasks: int, seed: int, tables: Sequence[str], tiny: bool) -> Gated:
-    rng, nouns = derive_rng("from-db", seed), nouns_of(source)
-    left_out = list(source.left_out)
-    scored: list[tuple[float, TableTools]] = []
-    for name in _chosen_tables(source, tables):
-        finder = best_finder(source, source.tables[name], _TINY_LIST if tiny else PAGE_SIZE)
-        if finder is None:
-            left_out.append(f"tools for {name} (no text picks out its rows)")
-            continue
-        part = TableTools(source, source.tables[name], finder, nouns[name], rng)
-        part.add_changes()
-        if not tiny:
-            part.add_questions()
-            part.add_deletion()
-        scored.append((finder.score * len(part.proposers) ** 2, part))
-    parts = [max(scored, key=lambda each: each[0])[1]] if tiny and scored else [part for _, part in scored]
-    proposers = [proposer for part in parts for proposer in part.proposers]
+    try:
+        gated = (_tiny_world if tiny else _whole_world)(source, _chosen_tables(source, tables), tasks, seed)
+    except Rejection as rejection:
+        raise InputError(f"The world made from {source.name} does not pass the gate: {rejection}.") from None
+    if gated and gated.world.tasks:
+        return gated
+    rejected = [f"{count} tasks, since {reason}" for reason, count in gated.rejected.items()] if gated else []
+    left_out = "; ".join([*source.left_out, *rejected][-8:]) or "nothing"
+    advice = "" if source.is_invented else " If it has too few rows, --schema-only makes some up."
+    raise InputError(
+        f"No task can be made from {source.name}. It needs a table with a name or a number for each row, "
+        f"and another column to ask about or change.{advice} Left out: {left_out}."
+    )
+
+
+def _whole_world(source: Source, tables: list[str], tasks: int, seed: int) -> Gated | None:
+    entities = [entity for entity in entities_of(source) if entity.table.name in tables]
+    toolbox = choose_tools(entities)
+    served = {owner_of(slot).table.name for slot in toolbox}
+    unfit = (
+        f"beyond {MOST_TOOLS} tools; see --table" if len(toolbox) > MOST_TOOLS - 3 else "nothing to look up"
+    )
+    source.left_out += [
+        f"tools for {name} ({unfit if source.rows[name] else 'no rows'})"
+        for name in tables
+        if name not in served
+    ]
+    if not toolbox:
+        return None
+    owners = [(slot[0], owner_of(slot)) for slot in toolbox]
+    for entity in (entity for kind, entity in owners if kind == "find"):
+        source.amend(entity.table.name, searched=entity.label[-1:])
+    policy = ["Answer a question with its one value. Write a date as YYYY-MM-DD."]
+    policy += [line for kind, entity in owners if kind == "state" for line in moves_in_words(entity)]
+    world, wanted = _world(source, list(toolbox.values()), seed, policy), both_splits(tasks)
+    gate = SplittingGate(world, wanted)
+    return fill_world(gate, gate.offers(Drawing(toolbox, entities, derive_rng("from-db", seed))), wanted)
+
+
+def _tiny_world(source: Source, tables: list[str], tasks: int, seed: int) -> Gated | None:
+    rng = derive_rng("from-db", seed)
+    if not (part := best_table(source, tables, rng)):
+        return None
+    proposals = (rng.choice(part.proposers)() for _ in itertools.count())
+    return fill_world(Gate(_world(source, part.tools, seed, [])), proposals, both_splits(tasks))
+
+
+def _world(source: Source, tools: list[Tool], seed: int, policy: list[str]) -> World:
+    written = {effect.table for tool in tools for effect in tool.effects}
+    invariants = [
+        Invariant(description=check.message, expression=f"not any(not {check.expression} for row in {name})")
+        for name, checks in source.checks.items()
+        for check in checks
+        if name in written
+    ]
+    origin: dict[str, Any] = {"source": source.name, "seed": seed, "tables": source.names}
+    origin |= {"rows": "invented" if source.is_invented else "copied", "left_out": source.left_out}
     try:
         spec = WorldSpec(
             name=source.name,
             description=f"You look after the {spoken(source.name)} database.",
-            today=_TODAY,
+            today=TODAY,
             tables=tuple(source.tables.values()),
-            tools=tuple(tool for part in parts for tool in part.tools),
-            origin={
-                "source": source.name,
-                "seed": seed,
-                "tables": dict(source.names),
-                "left_out": list(left_out),
-            },
+            tools=tuple(tools),
+            invariants=tuple(invariants),
+            policy=tuple(policy),
+            origin=origin,
         )
+        return World(spec, build_image(spec, source.rows))
     except ValueError as error:
-        raise InputError(
-            f"The names in {source.name} give tools that clash. Choose fewer tables. {error}"
-        ) from None
-    if proposers:
-        proposals = (rng.choice(proposers)() for _ in itertools.count())
-        gated = fill_world(Gate(World(spec, build_image(spec, source.rows))), proposals, both_splits(tasks))
-        if gated.world.tasks:
-            return gated
-        left_out += [f"{count} tasks, since {reason}" for reason, count in gated.rejected.items()]
-    raise InputError(
-        f"No task can be made from {source.name}. It needs a table with rows, a text column that names them, "
-        f"and another column to ask about or change. Left out: {'; '.join(left_out[-8:]) or 'nothing'}."
-    )
+        raise InputError(f"No world can be made from {source.name}: {error}") from None
 
 
 def _chosen_tables(source: Source, wanted: Sequence[str]) -> list[str]:

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from gym_agents.core.errors import require_count
-from gym_agents.core.hashing import digest_files
+from gym_agents.core.hashing import digest
 from gym_agents.core.outputs import begun_with, claim_folder
 from gym_agents.synthesis.from_db.derive import derive_world
-from gym_agents.synthesis.from_db.source import files_of, read_source
+from gym_agents.synthesis.from_db.reading.copying import ROWS_PER_TABLE, read_source
+from gym_agents.synthesis.from_db.source import Source
 from gym_agents.synthesis.report import MANIFEST, SynthReport, save_gated
 from gym_agents.worlds.folder import load_world
 from gym_agents.worlds.spec import WORLD_FORMAT
@@ -22,16 +23,20 @@ def synth_from_db(
     seed: int = 0,
     tables: Sequence[str] = (),
     tiny: bool = False,
+    rows: int = ROWS_PER_TABLE,
+    schema_only: bool = False,
 ) -> SynthReport:
-    """Write a world with up to `tasks` tasks, made from a SQLite file that is only read.
+    """Write a world with up to `tasks` tasks, made from a source that is only read.
 
-    `tables` limits which tables get tools. `tiny` keeps one table's look-up and a few changes.
+    `source` is a SQLite file, a SQL script, a SQLAlchemy URL or a folder of CSV files. A table with more than
+    `rows` rows is sampled. `schema_only` makes all rows up. `tables` limits which tables the tasks are about.
+    `tiny` keeps one table's look-up and a few changes.
     """
     require_count("tasks", tasks)
-    folder, path = Path(out), Path(source).expanduser()
-    copied = read_source(path)
-    settings = {"kind": "from-db", "source": digest_files(files_of(path)), "tasks": tasks, "seed": seed}
-    settings |= {"tables": list(tables), "tiny": tiny}
+    require_count("rows", rows)
+    folder, copied = Path(out), read_source(source, rows=rows, seed=seed, schema_only=schema_only)
+    settings = {"kind": "from-db", "tasks": tasks, "seed": seed, "tables": list(tables), "tiny": tiny}
+    settings |= {"rows": rows, "schema_only": schema_only, "source": _digest(copied)}
     is_made = begun_with(folder, MANIFEST, WORLD_FORMAT, settings) and (folder / "world.json").exists()
     # Deriving comes first, so that a wrong option leaves no folder behind.
     gated = None if is_made else derive_world(copied, tasks=tasks, seed=seed, tables=tables, tiny=tiny)
@@ -39,3 +44,8 @@ def synth_from_db(
     with claim_folder(folder, MANIFEST, WORLD_FORMAT, settings):
         report.add_world(save_gated(gated, folder) if gated else load_world(folder))
     return report
+
+
+def _digest(source: Source) -> str:
+    """Know a source by what was read from it, so that its address and password are written nowhere."""
+    return digest([source.tables, source.checks, [digest(repr(rows)) for rows in source.rows.values()]])

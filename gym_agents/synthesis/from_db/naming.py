@@ -3,9 +3,13 @@
 import keyword
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 _MAX_LENGTH = 28
+_IRREGULAR = {
+    **{"people": "person", "children": "child", "statuses": "status", "movies": "movie", "buses": "bus"},
+    **{"series": "series", "species": "species", "news": "news", "oorder": "order"},
+}
 
 
 def identifiers(names: Iterable[str], fallback: str) -> dict[str, str]:
@@ -32,6 +36,9 @@ def is_free_name(name: str) -> bool:
 
 
 def singular(name: str) -> str:
+    stem, last = re.split(r"(?=[a-z]*$)", name, maxsplit=1)
+    if last in _IRREGULAR:
+        return stem + _IRREGULAR[last]
     for ending, replacement in (("ies", "y"), ("sses", "ss"), ("xes", "x"), ("ches", "ch"), ("shes", "sh")):
         if name.endswith(ending):
             return name.removesuffix(ending) + replacement
@@ -42,3 +49,21 @@ def spoken(name: str) -> str:
     """Spell a database's own name as words, losing nothing that tells it from another."""
     spaced = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", name)
     return " ".join(spaced.replace("_", " ").lower().split())
+
+
+def without_prefix(names: Sequence[str]) -> dict[str, str]:
+    """Map each column to its name without a short tag that all of them have, as `C_` in `C_BALANCE`."""
+    tags = {found[0] if (found := re.match(r"[A-Za-z]{1,3}_(?=[A-Za-z])", name)) else "" for name in names}
+    tag = tags.pop() if len(tags) == 1 and len(names) > 2 else ""
+    return {name: name.removeprefix(tag) for name in names}
+
+
+def nouns_of(tables: Iterable[str]) -> dict[str, str]:
+    """Name one row of each table, keeping tables such as `user` and `users` apart."""
+    nouns: dict[str, str] = {}
+    for name in tables:
+        noun = singular(name)
+        while noun in nouns.values():
+            noun = f"{noun}_row"
+        nouns[name] = noun
+    return nouns

@@ -1,18 +1,26 @@
-"""The tools and tasks of one table: find rows, read one, change one column of one, delete one."""
+"""The tools and tasks of one table: find rows, and change one column of one."""
 
 import random
 from collections.abc import Callable
 from functools import partial
 
 from gym_agents.synthesis.english import plural
-from gym_agents.synthesis.from_db.finder import Finder, is_sayable
-from gym_agents.synthesis.from_db.naming import singular
+from gym_agents.synthesis.from_db.labels import is_sayable
 from gym_agents.synthesis.from_db.source import Source
-from gym_agents.synthesis.plans import Step, answer_with
+from gym_agents.synthesis.from_db.tiny.finder import Finder
+from gym_agents.synthesis.plans import Step
 from gym_agents.synthesis.proposal import Proposal, updated
-from gym_agents.worlds.changes import Change
-from gym_agents.worlds.spec import Column, Delete, Find, Parameter, Record, Rows, Table, Tool, Update, Value
-from gym_agents.worlds.tasks import Answer
+from gym_agents.worlds.spec import (
+    Column,
+    Find,
+    Guard,
+    Parameter,
+    Rows,
+    Table,
+    Tool,
+    Update,
+    Value,
+)
 from gym_agents.worlds.values import to_shown
 
 PAGE_SIZE = 10
@@ -23,8 +31,6 @@ _SET_PHRASINGS = (
     "Please change the {column} of {row} to {value}.",
     "For {row}, the {column} should be {value}. Can you update it?",
 )
-_ASK_PHRASINGS = ("What is the {column} of {row}?", "Look up {row} and tell me its {column}.")
-_DELETE_PHRASINGS = ("Delete {row}.", "Please remove {row} from the records.")
 
 
 class TableTools:
@@ -42,6 +48,9 @@ class TableTools:
         """The key's columns, and what results and arguments call them."""
         self._naming_fields = [field for field in (finder.search, finder.clue) if field]
         taken = {*table.key, *(name for field in self._naming_fields for name in field.columns)}
+        taken |= {
+            name for check in source.checks[table.name] if len(check.columns) > 1 for name in check.columns
+        }
         taken |= {name for reference in table.references for name in reference.columns}
         self._values = {
             column.name: self._sayable(column) for column in table.columns if column.name not in taken
@@ -62,28 +71,16 @@ class TableTools:
                 f"set_{self._noun}_{column.name}" if any(tool.name == name for tool in self.tools) else name
             )
             effect = Update(table=self._table.name, where=self._where(), values={column.name: column.name})
-            parameter = Parameter(name=column.name, type=column.type)
+            parameter = Parameter(name=column.name, type=column.type, choices=column.choices)
             description = f"Change the {self._spoken(column)} of one {self._words}."
-            self.tools.append(
-                self._row_tool(name, description, parameter).model_copy(update={"effects": (effect,)})
+            guards = tuple(
+                Guard(require=check.given({column.name: column.name}), message=check.message)
+                for check in self._source.checks[self._table.name]
+                if check.columns == [column.name]
             )
+            tool = self._row_tool(name, description, parameter)
+            self.tools.append(tool.model_copy(update={"guards": guards, "effects": (effect,)}))
             self.proposers.append(partial(self._propose_change, name, column))
-
-    def add_questions(self) -> None:
-        result = Record(fields={column.name: f"found.{column.name}" for column in self._table.columns})
-        tool = self._row_tool(f"get_{self._noun}", f"Show all that is stored about one {self._words}.")
-        self.tools.append(tool.model_copy(update={"result": result}))
-        if self._details:
-            self.proposers.append(self._propose_question)
-
-    def add_deletion(self) -> None:
-        """Only for a table that nothing refers to, so that one row's deletion is the whole change."""
-        tables = self._source.tables.values()
-        if all(reference.table != self._table.name for table in tables for reference in table.references):
-            effect = Delete(table=self._table.name, where=self._where())
-            tool = self._row_tool(f"delete_{self._noun}", f"Delete one {self._words}.")
-            self.tools.append(tool.model_copy(update={"effects": (effect,)}))
-            self.proposers.append(self._propose_deletion)
 
     def _look_up_tool(self) -> Tool:
         search, shown = self._finder.search, self._naming_fields[-1]
@@ -130,26 +127,6 @@ class TableTools:
         change = updated(self._table.name, self._key(index), **{column.name: value})
         return Proposal(tool, request, self._subject(index), plan, [change])
 
-    def _propose_question(self) -> Proposal | None:
-        index, column = self._rng.choice(self._finder.rows), self._rng.choice(self._details)
-        value = self._rows[index][column.name]
-        # An answer that most rows share could be given without looking.
-        sample = self._rng.sample(self._rows, min(len(self._rows), 50))
-        if not is_sayable(value) or sum(row[column.name] == value for row in sample) > max(
-            1, len(sample) // 5
-        ):
-            return None
-        request = self._word(_ASK_PHRASINGS, index, column=self._spoken(column))
-        plan = [answer_with(self._reach(index, f"get_{self._noun}", {})[column.name])]
-        answer = Answer(type=column.type, value=to_shown(value, column.type))
-        return Proposal(f"ask_{self._noun}", request, self._subject(index), plan, answer=answer)
-
-    def _propose_deletion(self) -> Proposal:
-        index, tool = self._rng.choice(self._finder.rows), f"delete_{self._noun}"
-        change = Change(kind="delete", table=self._table.name, key=self._key(index))
-        plan = [self._reach(index, tool, {})]
-        return Proposal(tool, self._word(_DELETE_PHRASINGS, index), self._subject(index), plan, [change])
-
     def _reach(self, index: int, tool: str, arguments: dict[str, Value]) -> Step:
         search, clue = self._finder.search, self._finder.clue
         clues = {clue.name: clue.values[index]} if clue else {}
@@ -168,14 +145,3 @@ class TableTools:
     def _subject(self, index: int) -> tuple[str, str]:
         """All the rows that one search lists fall in one split."""
         return self._table.name, str(self._finder.search.values[index]).casefold()
-
-
-def nouns_of(source: Source) -> dict[str, str]:
-    """Name one row of each table, keeping tables such as `user` and `users` apart."""
-    nouns: dict[str, str] = {}
-    for name in source.tables:
-        noun = singular(name)
-        while noun in nouns.values():
-            noun = f"{noun}_row"
-        nouns[name] = noun
-    return nouns

@@ -1,15 +1,13 @@
 """Works out how a person would name one row of a table without knowing its id."""
 
-import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
+from gym_agents.synthesis.from_db.labels import is_sayable, label_columns, label_expression, label_of
 from gym_agents.synthesis.from_db.naming import is_free_name, singular
 from gym_agents.synthesis.from_db.source import Source
-from gym_agents.worlds.spec import Reference, Table, Value
+from gym_agents.worlds.spec import Reference, Table
 
-MAX_TEXT = 48
-_LABEL = re.compile(r"(^|_)(name|title|label|subject)$")
 _MOST_FIELDS_TRIED = 10
 
 
@@ -64,13 +62,6 @@ def best_finder(source: Source, table: Table, most_listed: int) -> Finder | None
     return best if best and best.score > 0 else None
 
 
-def is_sayable(value: Value) -> bool:
-    """Say whether a value can be quoted in a request and typed back exactly."""
-    text = str(value)
-    is_plain = text.isprintable() and text == text.strip() and not set(text) & set('"\\')
-    return value is not None and is_plain and 0 < len(text) <= MAX_TEXT
-
-
 def _told_apart(group: list[int], clue: Field) -> list[int]:
     folded = [(clue.values[index] or "").strip().casefold() for index in group]
     counts = Counter(folded)
@@ -82,20 +73,20 @@ def _told_apart(group: list[int], clue: Field) -> list[int]:
 
 
 def _fields(source: Source, table: Table) -> list[Field]:
-    rows, label = source.rows[table.name], _label_columns(table)
+    rows, label = source.rows[table.name], label_columns(source, table)
     linked = {name for reference in table.references for name in reference.columns}
     fields = []
     if label:
-        values = [_label(row, label) for row in rows]
+        values = [label_of(row, label) for row in rows]
         name = label[0] if len(label) == 1 else "full_name"
         words = source.words[table.name, label[0]] if len(label) == 1 else "full name"
-        fields.append(Field(name, words, _label_expression("row", label), values, label, 1.0, 1.0))
+        fields.append(Field(name, words, label_expression("row", label), values, label, 1.0, 1.0))
     for reference in table.references:
         if parent_field := _parent_field(source, table, reference):
             fields.append(parent_field)
     for column in table.columns:
         if column.type in ("text", "date") and column.name not in (*label, *linked, *table.key):
-            values = [_label(row, (column.name,)) for row in rows]
+            values = [label_of(row, (column.name,)) for row in rows]
             weights = (0.1, 0.8) if column.type == "date" else (0.4, 0.3)
             words = source.words[table.name, column.name]
             fields.append(Field(column.name, words, f"row.{column.name}", values, (column.name,), *weights))
@@ -107,41 +98,20 @@ def _fields(source: Source, table: Table) -> list[Field]:
 
 def _parent_field(source: Source, table: Table, reference: Reference) -> Field | None:
     parent = source.tables[reference.table]
-    label = _label_columns(parent)
+    label = label_columns(source, parent)
     if not label:
         return None
-    labels = {tuple(row[name] for name in parent.key): _label(row, label) for row in source.rows[parent.name]}
+    labels = {
+        tuple(row[name] for name in parent.key): label_of(row, label) for row in source.rows[parent.name]
+    }
     values = [labels.get(tuple(row[name] for name in reference.columns)) for row in source.rows[table.name]]
     joined = " and ".join(
         f"p.{key} == row.{own}" for key, own in zip(parent.key, reference.columns, strict=True)
     )
-    expression = f"first({_label_expression('p', label)} for p in {parent.name} if {joined})"
+    expression = f"first({label_expression('p', label)} for p in {parent.name} if {joined})"
     stem = reference.columns[0].removesuffix("_id") if len(reference.columns) == 1 else singular(parent.name)
     is_taken = any(column.name == stem for column in table.columns) or not is_free_name(stem)
     words = source.words[(parent.name,)]
     if len(reference.columns) == 1:
         words = source.words[table.name, reference.columns[0]].removesuffix(" id")
     return Field(f"{stem}_name" if is_taken else stem, words, expression, values, reference.columns, 1.0, 0.9)
-
-
-def _label_columns(table: Table) -> tuple[str, ...]:
-    """Find the columns that hold a row's own name."""
-    texts = [column.name for column in table.columns if column.type == "text"]
-    if "first_name" in texts and "last_name" in texts:
-        return ("first_name", "last_name")
-    noun = singular(table.name)
-    for name in ("name", f"{noun}_name", "full_name", "title", f"{noun}_title", noun, f"{noun}_description"):
-        if name in texts:
-            return (name,)
-    # A table that refers to others, such as orders, tends to hold their names rather than its own.
-    named = [name for name in texts if _LABEL.search(name)] if len(table.references) < 2 else []
-    return tuple(named[:1])
-
-
-def _label(row: dict[str, Value], columns: tuple[str, ...]) -> str | None:
-    parts = [row[column] for column in columns]
-    return None if None in parts else " ".join(map(str, parts))
-
-
-def _label_expression(row: str, columns: tuple[str, ...]) -> str:
-    return " + ' ' + ".join(f"{row}.{column}" for column in columns)

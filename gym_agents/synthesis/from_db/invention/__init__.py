@@ -1,0 +1,1 @@
+"""Makes up plausible rows for a schema that has none."""

@@ -1,0 +1,113 @@
+"""Finds the header and the rows of a CSV file as a spreadsheet or a person saved it."""
+
+import csv
+import io
+import itertools
+import re
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+from gym_agents.core.errors import InputError
+from gym_agents.synthesis.from_db.reading.text_files import read_saved_text
+
+_Line = tuple[int, list[str]]
+
+_DELIMITERS = "\t;|,"
+_LINES_TRIED = 200
+_NOT_A_NAME = re.compile(r"[-+]?[\d.,/: -]+")
+_TOTAL = re.compile(r"(grand |sub)?(totals?|sum|summe|gesamt):?", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True)
+class Sheet:
+    path: Path
+    delimiter: str
+    cells: dict[str, list[str]]
+    """By column."""
+    lines: list[int]
+    """Where each row is in the file."""
+
+
+def read_sheet(path: Path, left_out: list[str]) -> Sheet:
+    text = read_saved_text(path)
+    stated = re.match(r'"?sep=(.)"?(?=[\r\n])', text)
+    text = text[stated.end() :] if stated else text
+    delimiter = stated[1] if stated else max(_DELIMITERS, key=lambda each: _fit(path, text, each))
+    lines = _lines(path, text, delimiter)
+    if not lines:
+        raise InputError(f"{path} is empty. It needs a header line.")
+    width = _usual_width(lines)
+    used = sum(any(any(cells[place : place + 1]) for _, cells in lines) for place in range(width))
+    start = next((place for place, (_, cells) in enumerate(lines) if _filled(cells) * 2 > used), 0)
+    (number, header), body = lines[start], lines[start + 1 :]
+    left_out += [f"line {line} of {path.name} (above the header)" for line, _ in lines[:start]]
+    if sum(bool(_NOT_A_NAME.fullmatch(cell)) for cell in header) and _is_like(header, body):
+        raise InputError(f"{path}, line {number}: this looks like data. Add a header line with column names.")
+    body = [(line, cells) for line, cells in body if cells != header]
+    while body and _is_footer(body[-1][1], used):
+        left_out.append(f"line {body.pop()[0]} of {path.name} (a total or a note below the rows)")
+    last = max(place for place, name in enumerate(header, 1) if name)
+    for line, cells in body:
+        if len(cells) < last or any(cells[len(header) :]):
+            raise InputError(
+                f"{path}, line {line}: there are {len(cells)} values, and the header on line {number} has "
+                f"{len(header)}. Put quotes around a value that holds {delimiter!r}."
+            )
+    return Sheet(path, delimiter, _by_column(path, lines[start], body), [line for line, _ in body])
+
+
+def _lines(path: Path, text: str, delimiter: str, most: int | None = None) -> list[_Line]:
+    stream = io.StringIO(text, newline=None)
+    reader = csv.reader(stream, delimiter=delimiter, skipinitialspace=True, strict=True)
+    lines, number = [], 1
+    try:
+        for cells in itertools.islice(reader, most):
+            if any(stripped := [cell.strip() for cell in cells]):
+                lines.append((number, stripped))
+            number = reader.line_num + 1
+    except csv.Error as error:
+        if most is None:
+            raise InputError(f"{path}, line {number}: a quote is out of place ({error}).") from None
+    return lines
+
+
+def _fit(path: Path, text: str, delimiter: str) -> tuple[int, int]:
+    """Count the lines that a delimiter cuts alike. A decimal comma does not cut the header."""
+    lines = _lines(path, text[:1_000_000], delimiter, _LINES_TRIED)
+    width = _usual_width(lines) if lines else 1
+    return sum(len(cells) == width > 1 for _, cells in lines), width
+
+
+def _usual_width(lines: list[_Line]) -> int:
+    widths = Counter(len(cells) for _, cells in lines)
+    return max(widths, key=lambda width: (widths[width], width))
+
+
+def _filled(cells: list[str]) -> int:
+    return sum(map(bool, cells))
+
+
+def _is_like(header: list[str], body: list[_Line]) -> bool:
+    """Say whether a line has numbers wherever the next does. A header may have some, such as years."""
+    below = body[0][1] if body else header
+    pairs = [(own, other) for own, other in zip(header, below, strict=False) if own and other]
+    return all(_NOT_A_NAME.fullmatch(own) for own, other in pairs if _NOT_A_NAME.fullmatch(other))
+
+
+def _is_footer(cells: list[str], used: int) -> bool:
+    first = next(filter(None, cells))
+    is_note = _filled(cells) == 1 and used > 2 and first == cells[0] and first.count(" ") > 1
+    return is_note or (bool(_TOTAL.fullmatch(first)) and _filled(cells) < max(used, 3))
+
+
+def _by_column(path: Path, header: _Line, body: list[_Line]) -> dict[str, list[str]]:
+    columns: dict[str, list[str]] = {}
+    for place, written in enumerate(header[1]):
+        values = [cells[place] if place < len(cells) else "" for _, cells in body]
+        name = " ".join(written.split()) or f"column {place + 1}"
+        if name.lower() in map(str.lower, columns):
+            raise InputError(f"{path}, line {header[0]}: two columns are named {name!r}. Rename one.")
+        if written or any(values):
+            columns[name] = values
+    return columns

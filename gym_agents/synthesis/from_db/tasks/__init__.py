@@ -1,0 +1,1 @@
+"""Proposes tasks about a database's own rows."""

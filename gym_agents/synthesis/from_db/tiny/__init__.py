@@ -1,0 +1,1 @@
+"""A world of one look-up and a few changes, for very small models."""

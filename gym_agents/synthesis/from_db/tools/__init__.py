@@ -1,0 +1,1 @@
+"""Works out what a database's tables mean, and gives them tools."""
