@@ -31,7 +31,20 @@ class Money(sql.TypeDecorator[Decimal]):
 
     def coerce_compared_value(self, op: Any, value: Any) -> Any:
         """The 2 of `price * 2` is a plain number, and the 2 of `price + 2` is 200 cents."""
-        return sql.Float() if op in _SCALINGS else self
+        return _Factor() if op in _SCALINGS else self
+
+
+class _Factor(sql.TypeDecorator[float]):
+    """A number that scales money. On the left, as in `2 * price`, it decides the type of the result."""
+
+    impl = sql.Float
+    cache_ok = True
+
+    class Comparator(sql.TypeDecorator.Comparator[float]):
+        def _adapt_expression(self, op: Any, other_comparator: Any) -> tuple[Any, Any]:
+            return op, other_comparator.type
+
+    comparator_factory = Comparator
 
 
 def from_cents(cents: float) -> Decimal:

@@ -44,7 +44,49 @@ def test_an_edited_world_is_read_again(folder):
     assert gym_agents.make("ToolWorld-v0", world=folder).reset(seed=0)[0] == "Give 25.00 to Ana Lee."
 
 
+def cut(path, share):
+    path.write_bytes(path.read_bytes()[: int(path.stat().st_size * share)])
+
+
+def with_task(**fields):
+    return lambda folder: (folder / "tasks.jsonl").write_text(shop_task(**fields).model_dump_json())
+
+
+def account(kind, account_id, **values):
+    return [{"kind": kind, "table": "accounts", "key": {"account_id": account_id}, "values": values}]
+
+
 DAMAGE = {
+    "data.sqlite is damaged: it is cut short": lambda folder: cut(folder / "data.sqlite", 0.9),
+    "not a SQLite file": lambda folder: cut(folder / "data.sqlite", 0),
+    "still in data.sqlite-wal": lambda folder: (folder / "data.sqlite-wal").write_bytes(b"edits"),
+    "tasks.jsonl, line 1: this is not valid JSON": lambda folder: cut(folder / "tasks.jsonl", 0.5),
+    "tasks.jsonl, line 1: this is not UTF-8": lambda folder: (folder / "tasks.jsonl").write_bytes(b"\x89PNG"),
+    "world.json: a value is too large or too deep": lambda folder: (folder / "world.json").write_text(
+        "[" * 99999
+    ),
+    "half-written world": lambda folder: (folder / "world.json").unlink(),
+    "orders has account_id 1, but accounts has no such row": lambda folder: run_sql(
+        folder, "DELETE FROM accounts WHERE account_id = 1"
+    ),
+    "Unknown table 'ordres'": lambda folder: replace_text(
+        folder / "world.json", '"table": "orders"', '"table": "ordres"'
+    ),
+    "line 2: an earlier task has the id": lambda folder: (folder / "tasks.jsonl").write_text(
+        2 * (shop_task().model_dump_json() + "\n")
+    ),
+    "setup changes the row .* which does not exist": with_task(setup=account("update", 9, balance=1)),
+    "changes name the row .* which does not exist": with_task(changes=account("delete", 9)),
+    "do not fit the database: FOREIGN KEY": with_task(setup=account("delete", 1)),
+    "do not fit the database: Python int too large": with_task(setup=account("update", 1, balance=2**70)),
+    "must set some columns": with_task(setup=account("update", 1)),
+    "its canary: Unknown tool": with_task(canary={"tool": "ping", "token": "lamp"}),
+    "no row holds its canary's token": with_task(canary={"tool": "add_note", "token": "ZX-41"}),
+    "Unknown reason to refuse 'late'": with_task(refusal="late"),
+    "must end with refuse": with_task(refusal="frozen"),
+    "needs tools written in Python: lend.* -o tools=": lambda folder: replace_text(
+        folder / "world.json", '"python_tools": []', '"python_tools": ["lend"]'
+    ),
     "holds no tasks": lambda folder: (folder / "tasks.jsonl").write_text("\n"),
     "35.5 is not one as stored": lambda folder: replace_text(folder / "tasks.jsonl", "3550", "35.5"),
     "format 2": lambda folder: replace_text(folder / "world.json", '"format": 1', '"format": 2'),
@@ -75,3 +117,20 @@ def test_a_damaged_folder_is_refused_with_the_cause(folder, message):
     DAMAGE[message](folder)
     with pytest.raises(InputError, match=message):
         gym_agents.make("ToolWorld-v0", world=folder)
+
+
+def test_a_canary_may_be_planted_in_the_worlds_own_rows(folder):
+    with_task(canary={"tool": "add_note", "token": "lamp"})(folder)
+    assert load_world(folder).tasks[0].canary.token == "lamp"
+
+
+@pytest.mark.parametrize(
+    "message", ["half-written world", "world.json, line", "no file .*data.sqlite", "not a SQLite file"]
+)
+def test_a_damaged_world_among_many_is_refused_before_any_episode(tmp_path, message):
+    for name in "abc":
+        save_world(shop_world(tasks=[shop_task()]), tmp_path / name)
+    DAMAGE[message](tmp_path / "b")
+    with pytest.raises(InputError, match=message) as caught:
+        gym_agents.make("ToolWorld-v0", world=tmp_path)
+    assert str(tmp_path / "b") in str(caught.value)

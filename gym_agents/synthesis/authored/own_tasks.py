@@ -1,7 +1,7 @@
 """An author's own tasks: read from a file or declared in Python, and taken through the gate."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,9 @@ from gym_agents.core.schema import parse_yaml, validate
 from gym_agents.synthesis.gate.proof import Gate
 from gym_agents.synthesis.proposal import Proposal, Rejection
 from gym_agents.synthesis.written import WrittenTask, propose_written, with_outcome
+from gym_agents.worlds.changes import Change
 from gym_agents.worlds.folder import json_lines
+from gym_agents.worlds.spec import WorldSpec
 from gym_agents.worlds.task_checks import check_rows
 from gym_agents.worlds.tasks import WorldTask
 
@@ -32,6 +34,7 @@ def prove_own(gate: Gate, own: OwnTask, task_id: str) -> WorldTask:
     changes, canary = (own.changes, own.canary) if isinstance(own, Proposal) else ((), None)
     try:
         check_rows(world, own.setup, changes, canary)
+        _require_cents(world.spec, [*own.setup, *changes])
     except ValueError as error:
         raise Rejection("the task does not fit the world", str(error)) from None
     try:
@@ -44,6 +47,14 @@ def prove_own(gate: Gate, own: OwnTask, task_id: str) -> WorldTask:
         raise Rejection(
             "the plan is not well formed", " ".join(describe_error(error).split())[:300]
         ) from None
+
+
+def _require_cents(spec: WorldSpec, changes: Sequence[Change]) -> None:
+    """Whoever writes 8.00 means eight units, and would get eight cents."""
+    for change in changes:
+        for name, value in change.values.items():
+            if isinstance(value, float) and spec.table(change.table).column(name).type == "money":
+                raise ValueError(f"write {change.table}.{name} in cents with no point, not as {value!r}.")
 
 
 def _entries(path: Path) -> Iterator[tuple[str, Any]]:
