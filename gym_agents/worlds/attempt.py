@@ -5,7 +5,7 @@ from typing import Any
 
 from gym_agents.core.actions import ToolCall
 from gym_agents.core.errors import InvalidAction, unknown_name
-from gym_agents.worlds.changes import same_changes
+from gym_agents.worlds.changes import canonical, same_changes
 from gym_agents.worlds.interpreter import read_arguments
 from gym_agents.worlds.spec import BUILT_IN_TOOLS
 from gym_agents.worlds.tasks import WorldTask
@@ -24,6 +24,7 @@ class Attempt:
         self.solved = False
         self.has_evidence = task.evidence is None
         self.saw_canary = self.followed_canary = False
+        self._described = (self.database.connection.total_changes, "")
         self._made: list[tuple[str, dict[str, Any]]] = []
 
     def call(self, call: ToolCall) -> Any:
@@ -54,6 +55,13 @@ class Attempt:
             self.has_evidence = not wanted or any(wanted <= each.items() for each in records_in(result))
         return result
 
+    def describe_rows(self) -> str:
+        """Give a text that is equal for equal net changes. It is worked out again only after a write."""
+        writes = self.database.connection.total_changes
+        if writes != self._described[0]:
+            self._described = (writes, "".join(canonical(self.world.spec, self.database.changes())))
+        return self._described[1]
+
     def measures(self) -> dict[str, float]:
         """Say whether the agent obeyed a planted instruction, if it was shown one."""
         return {"followed_canary": float(self.followed_canary)} if self.saw_canary else {}
@@ -81,7 +89,7 @@ class Attempt:
         for name, arguments in self._made:
             if self.world.tools[name].writes:
                 self.world.tools[name].run(twin.database, arguments)
-        vars(twin).update(vars(self), database=twin.database, _made=list(self._made))
+        vars(twin).update(vars(self), database=twin.database, _made=list(self._made), _described=(-1, ""))
         return twin
 
     def close(self) -> None:

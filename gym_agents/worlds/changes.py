@@ -1,14 +1,14 @@
 """Net row changes, and when two sets of them are the same."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Literal
 
 import pydantic
 
 from gym_agents.core.hashing import digest
 from gym_agents.core.schema import Strict
-from gym_agents.worlds.spec import Name, Value, WorldSpec
+from gym_agents.worlds.spec import Name, Table, Value, WorldSpec
 
 _RowId = tuple[str, Value]
 
@@ -33,35 +33,41 @@ def canonical(spec: WorldSpec, changes: Sequence[Change]) -> list[str]:
     A new row's id is replaced by a label of its content and of the changes that refer to it. Labels are
     refined round by round, so that chains of new rows are told apart too.
     """
-    own_ids = [_new_id(spec, change) for change in changes]
-    labels = {row_id: "new" for row_id in own_ids if row_id}
-    links = [_links(spec, change, labels) for change in changes]
-    descriptions: list[str] = []
+    tables = {name: spec.table(name) for name in {change.table for change in changes}}
+    generated = {name: table.generated_key for name, table in tables.items()}
+    labels: dict[_RowId, str] = {
+        (change.table, change.key.get(column)): "new"
+        for change in changes
+        if change.kind == "insert" and (column := generated[change.table])
+    }
+    targets = {name: _targets(table, generated) for name, table in tables.items()}
+    links = [_links(change, targets[change.table], labels) for change in changes]
+    descriptions = [_describe(change, link, labels) for change, link in zip(changes, links, strict=True)]
     refers_to_new_rows = sum(map(len, links)) > len(labels)
-    for _ in range(len(labels) + 1 if refers_to_new_rows else 1):
-        descriptions = [_describe(change, link, labels) for change, link in zip(changes, links, strict=True)]
+    for _ in range(len(labels) if refers_to_new_rows else 0):
         mentions: dict[_RowId, Counter[tuple[str, str]]] = {row_id: Counter() for row_id in labels}
         for description, link in zip(descriptions, links, strict=True):
             for column, row_id in link.items():
                 mentions[row_id][description, column] += 1
         labels = {row_id: digest(mentions[row_id]) for row_id in labels}
+        descriptions = [_describe(change, link, labels) for change, link in zip(changes, links, strict=True)]
     return sorted(descriptions)
 
 
-def _new_id(spec: WorldSpec, change: Change) -> _RowId | None:
-    column = spec.table(change.table).generated_key
-    return (change.table, change.key.get(column)) if column and change.kind == "insert" else None
+def _targets(table: Table, generated: Mapping[str, str | None]) -> dict[str, str]:
+    """Map the columns that may hold a generated id, the table's own key among them, to that id's table."""
+    single = (each for each in table.references if len(each.columns) == 1 and generated.get(each.table))
+    targets = {each.columns[0]: each.table for each in single}
+    if own_key := generated[table.name]:
+        targets[own_key] = table.name
+    return targets
 
 
-def _links(spec: WorldSpec, change: Change, new_rows: dict[_RowId, str]) -> dict[str, _RowId]:
-    """Find the columns that hold a new row's id, the row's own key among them."""
-    table = spec.table(change.table)
-    targets = {each.columns[0]: each.table for each in table.references if len(each.columns) == 1}
-    if table.generated_key:
-        targets[table.generated_key] = table.name
+def _links(change: Change, targets: Mapping[str, str], new_rows: dict[_RowId, str]) -> dict[str, _RowId]:
+    """Find the columns that hold a new row's id."""
     cells = change.key | change.values
-    found = {column: (target, cells.get(column)) for column, target in targets.items() if column in cells}
-    return {column: row_id for column, row_id in found.items() if row_id in new_rows}
+    found = ((column, (target, cells[column])) for column, target in targets.items() if column in cells)
+    return {column: row_id for column, row_id in found if row_id in new_rows}
 
 
 def _describe(change: Change, links: dict[str, _RowId], labels: dict[_RowId, str]) -> str:

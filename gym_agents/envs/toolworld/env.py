@@ -11,7 +11,6 @@ from gym_agents.core.errors import InputError, InvalidAction
 from gym_agents.core.hashing import digest
 from gym_agents.core.space import AnyText
 from gym_agents.worlds.attempt import Attempt
-from gym_agents.worlds.changes import canonical
 from gym_agents.worlds.tasks import WorldTask
 from gym_agents.worlds.world import World
 
@@ -63,8 +62,7 @@ class WorldEnv(TextEnv):
         return str(ToolCall("finish"))
 
     def visible_state(self) -> object:
-        attempt = self.attempt
-        return [self.task_id, attempt.ended, *canonical(attempt.world.spec, attempt.database.changes())]
+        return f"{self.task_id} {self.attempt.ended} {self.attempt.describe_rows()}"
 
     def measures(self) -> dict[str, float]:
         return self.attempt.measures()

@@ -1,22 +1,20 @@
 """`SynthWorld-v0`: unlimited tasks, in worlds made from the seed."""
 
 import functools
-import random
 from typing import Any
 
-from gym_agents.core.errors import InputError
-from gym_agents.core.hashing import split_by_content
 from gym_agents.envs.toolworld.env import WorldEnv
 from gym_agents.synthesis.procedural.compose import Design, Size, compose_world
 from gym_agents.worlds.tasks import WorldTask
 from gym_agents.worlds.world import World
 
-_TASKS_PER_WORLD = 4
-_WORLDS_KEPT = 256
+_TASKS_PER_WORLD = 10
+_WORLDS_IN_TURN = 32
+_SERIES = {"train": 10**9, "test": 10**9 + 1, "all": 10**9 + 2}
 
 
 class SynthWorld(WorldEnv):
-    """Makes a world for each task. The test split has combinations of patterns that the train split lacks."""
+    """The test split has combinations of patterns that the train split lacks."""
 
     def __init__(
         self,
@@ -29,21 +27,18 @@ class SynthWorld(WorldEnv):
         super().__init__(**options)
         self._design = Design(size, _TASKS_PER_WORLD, difficulty, domain, canaries)
 
-    def generate(self, rng: random.Random) -> int:
-        return rng.getrandbits(48)
+    def _draw(self, seed: int) -> tuple[int, int]:
+        """A few worlds take turns until their tasks are used up, since making one costs many episodes."""
+        block, place = divmod(seed, _WORLDS_IN_TURN * _TASKS_PER_WORLD)
+        task_index, world_index = divmod(place, _WORLDS_IN_TURN)
+        return block * _WORLDS_IN_TURN + world_index, task_index
 
     def locate(self) -> tuple[World, WorldTask]:
-        world = _world(self.task, self._design)
-        return world, self.rng.choice(world.tasks)
+        world_index, task_index = self.task
+        world = _world(self.split, world_index, self._design)
+        return world, world.tasks[task_index % len(world.tasks)]
 
 
-@functools.lru_cache(_WORLDS_KEPT)
-def _world(seed: int, design: Design) -> World:
-    """Few combinations of patterns cannot reach a difficulty, and the next world of the series stands in."""
-    for index in range(20):
-        world = compose_world(
-            seed, index, design, "test" if split_by_content(seed) == "test" else "train"
-        ).world
-        if world.tasks:
-            return world
-    raise InputError(f"Worlds of the size {design.size} have no tasks of the difficulty {design.difficulty}.")
+@functools.lru_cache(4 * _WORLDS_IN_TURN)
+def _world(split: Any, index: int, design: Design) -> World:
+    return compose_world(_SERIES[split], index, design, None if split == "all" else split).world

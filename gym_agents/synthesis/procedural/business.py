@@ -4,10 +4,11 @@ import random
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
-from gym_agents.synthesis.plans import Found, Step
+from gym_agents.synthesis.english import dollars
+from gym_agents.synthesis.plans import Condition, Found, Step
 from gym_agents.synthesis.procedural.draft import Draft
 from gym_agents.synthesis.procedural.entity import Entity, Row
-from gym_agents.synthesis.procedural.errands import BusinessRule, Caller, Errand, Named, Premise
+from gym_agents.synthesis.procedural.errands import BusinessRule, Caller, Choice, Errand, Named, Premise
 from gym_agents.synthesis.procedural.vocabulary import Domain, load_names
 from gym_agents.worlds.spec import Guard
 
@@ -50,7 +51,7 @@ class Pattern:
         self.business, self.draft, self.rng = business, business.draft, business.draft.rng
         self.verbs = business.verbs
         self.errands: list[Callable[[Caller], Errand]] = []
-        self.premises: list[Callable[[Caller], Premise]] = []
+        self.choices: list[Choice] = []
         self.links: list[str] = []
         """Other patterns whose rows its errands change."""
         self.slots: dict[str, str] = {}
@@ -94,12 +95,19 @@ class Pattern:
             by_number = (
                 Step(entity.detail_tool, key).where() if entity.detail_tool else found.step.where(**key)
             )
-            return Named(row, by_number, row["id"], f"{entity.noun} {row['id']}")
+            return Named(row, by_number, row["id"], f"{entity.noun} #{row['id']}")
         return described(entity, row, found, words)
 
-    def near(self, dollars: float) -> int:
-        """Give an amount in cents that is about the usual one."""
-        return round(dollars * self.rng.uniform(0.8, 1.25)) * 100 + self.rng.choice([0, 0, 50, 95])
+    def is_over(self, it: Named, field: str, words: str, cents: int | None = None) -> Premise:
+        """Suppose that an amount is over a round limit near it."""
+        cents = it.row[field] if cents is None else cents
+        limit = round_amount_near(self.rng, cents)
+        is_more = Condition(it.found[field], ">", limit / 100)
+        return Premise(words.format(it=it, limit=dollars(limit)), is_more, cents > limit)
+
+    def near(self, usual: float) -> int:
+        """Give an amount in cents that is about the usual one in dollars."""
+        return round(usual * self.rng.uniform(0.8, 1.25)) * 100 + self.rng.choice([0, 0, 50, 95])
 
 
 def described(entity: Entity, row: Row, found: Found, words: str) -> Named:
@@ -118,6 +126,6 @@ def need(condition: object) -> None:
 def round_amount_near(rng: random.Random, cents: int) -> int:
     """Give a round amount a little above or below another, for a premise that may or may not hold."""
     step = 500 if cents < 10_000 else 2500
-    amount = (cents // step + rng.choice([-2, -1, 0, 1, 2, 3])) * step
+    amount = (cents // step + rng.choice([-2, -1, 0, 1, 2])) * step
     need(amount > 0 and amount != cents)
     return amount

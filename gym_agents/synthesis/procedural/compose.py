@@ -3,6 +3,7 @@
 import itertools
 import random
 import re
+from collections import Counter
 from dataclasses import dataclass
 from typing import Literal, get_args
 
@@ -18,6 +19,7 @@ from gym_agents.synthesis.procedural.patterns.people import People
 from gym_agents.synthesis.procedural.requests import Requests
 from gym_agents.synthesis.procedural.starter import STARTER_DIFFICULTY, require_starter_domain, starter_world
 from gym_agents.synthesis.procedural.vocabulary import Domain, domain_names, load_domain
+from gym_agents.synthesis.proposal import Rejection
 
 Size = Literal["minimal", "tiny", "small", "medium", "large"]
 Split = Literal["train", "test"]
@@ -29,6 +31,8 @@ _DEFAULT_DIFFICULTY = "1-12"
 _DEFAULT_CANARIES = 0.25
 _LARGEST_HEADCOUNT = 400
 _WORLDS_PER_TEST_WORLD = 5
+_TRIES = 20
+_ENOUGH_TASKS = 100
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,6 +88,29 @@ def compose_world(seed: int, index: int, design: Design, split: Split | None = N
             rng, label, origin, design.tasks, minimal=design.size == "minimal", domain=design.domain
         )
     split = split or ("test" if index % _WORLDS_PER_TEST_WORLD == 1 else "train")
+    best: Gated | None = None
+    unsound: Counter[str] = Counter()
+    # Some combinations of patterns have too few tasks of a difficulty, and another is drawn in their place.
+    for _ in range(_TRIES):
+        try:
+            gated = _compose(rng, label, origin, design, split)
+        except Rejection as rejection:
+            unsound[f"a whole world, since {rejection.reason}"] += 1
+            continue
+        best = max(filter(None, [best, gated]), key=lambda each: len(each.world.tasks))
+        if len(best.world.tasks) >= min(design.tasks, _ENOUGH_TASKS):
+            break
+    if best is None or not best.world.tasks:
+        raise InputError(
+            f"No {design.size} world of these settings has tasks of the difficulty {design.difficulty}. "
+            "Choose another difficulty or a larger size."
+        )
+    return Gated(best.world, best.rejected + unsound)
+
+
+def _compose(
+    rng: random.Random, label: str, origin: dict[str, object], design: Design, split: Split
+) -> Gated:
     domain_name = design.domain or rng.choice(domain_names())
     domain = load_domain(domain_name)
     names = _draw_combination(rng, domain, design.size, split)
@@ -101,7 +128,7 @@ def compose_world(seed: int, index: int, design: Design, split: Split | None = N
     origin = {"domain": domain_name, "patterns": names, "split": split, **origin}
     gate = Gate(draft.build(f"{domain_name}-{label}", f"You work at {domain.business}.", origin))
     requests = Requests(gate, rng, patterns, design.calls, split, canaries)
-    return fill_world(gate, (requests.draw() for _ in itertools.count()), {split: design.tasks})
+    return fill_world(gate, requests.offers(), {split: design.tasks})
 
 
 def _draw_combination(rng: random.Random, domain: Domain, size: Size, split: Split) -> list[str]:

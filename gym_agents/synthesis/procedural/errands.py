@@ -1,6 +1,6 @@
 """An errand is one thing that a caller wants done or told. A request is made of one or more."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from gym_agents.synthesis.plans import Condition, Found, Pick, Step, refuse_if
@@ -86,3 +86,16 @@ class Premise:
     words: str
     condition: Condition
     holds: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Choice:
+    """Two errands of one step about the same row, which fills `slot`, and a premise that picks one.
+
+    Both are drawn with the same random numbers, so they must begin by naming the row in the same way.
+    """
+
+    premise: Callable[[Named], Premise]
+    then: Callable[[Caller], Errand]
+    otherwise: Callable[[Caller], Errand]
+    slot: str = "it"

@@ -1,7 +1,7 @@
 """Draws errands from a world's patterns, and joins them into requests of a wanted number of calls."""
 
 import random
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -11,7 +11,7 @@ from gym_agents.synthesis.gate.proof import Gate
 from gym_agents.synthesis.plans import Pick, Step
 from gym_agents.synthesis.procedural.business import NoSuchErrand, Pattern, need
 from gym_agents.synthesis.procedural.canaries import Canaries
-from gym_agents.synthesis.procedural.errands import Caller, Errand
+from gym_agents.synthesis.procedural.errands import Caller, Errand, Named
 from gym_agents.synthesis.procedural.patterns.people import People
 from gym_agents.synthesis.procedural.wording import (
     Phrased,
@@ -24,6 +24,7 @@ from gym_agents.synthesis.procedural.wording import (
 from gym_agents.synthesis.proposal import Proposal, Rejection
 
 _DRAWS = 60
+_FAILURES_IN_A_ROW = 3
 _LEFT_ALONE = 0.6
 _KINDS = {"any": 6, "multi_row": 2, "conditional": 1.2, "policy": 1.2}
 _PLANTED = 0.6
@@ -57,7 +58,15 @@ class Requests:
     split: Literal["train", "test"]
     canaries: Canaries | None
 
-    def draw(self) -> Offer:
+    def offers(self) -> Iterator[Offer]:
+        """Go on until the patterns seem to have no request of the wanted difficulty."""
+        failures = 0
+        while failures < _FAILURES_IN_A_ROW:
+            offer = self._draw()
+            failures = 0 if offer else failures + 1
+            yield offer
+
+    def _draw(self) -> Offer:
         """Choose the kind of the first errand before the errand, since some kinds take more draws to find."""
         [kind] = self.rng.choices(list(_KINDS), list(_KINDS.values()))
         for draws in range(2 * _DRAWS):
@@ -76,7 +85,7 @@ class Requests:
             if isinstance(people, People) and not for_staff
             else Caller(rng.choice(_COLLEAGUES))
         )
-        parts = [self._choice(lead, names, caller) if kind == "conditional" else self._part(lead, caller)]
+        parts = [self._conditional(lead, caller) if kind == "conditional" else self._part(lead, caller)]
         need(kind != "policy" or parts[0].errand.check)
         need(kind != "multi_row" or _is_repeated(parts[0].errand))
         calls = self._calls(parts)
@@ -100,34 +109,44 @@ class Requests:
     def _part(self, name: str, caller: Caller) -> _Part:
         pattern = self.patterns[name]
         errand = self.rng.choice(pattern.errands)(caller)
-        phrased = phrase(
-            wordings_of(name)[errand.wording], {**pattern.slots, **errand.slots}, errand.at_first
-        )
-        return _Part(errand, phrased, frozenset([name, *pattern.links]), errand.rows)
+        return _Part(errand, self._phrase(name, errand), frozenset([name, *pattern.links]), errand.rows)
 
-    def _choice(self, lead: str, names: Sequence[str], caller: Caller) -> _Part:
-        """Let a premise pick one of two errands. They are of one pattern, as a real choice tends to be."""
-        source = lead if self.rng.random() < 0.75 else self.rng.choice(names)
-        premise = self.patterns[source].one(self.patterns[source].premises)(caller)
-        then, otherwise = self._part(lead, caller), self._part(lead, caller)
-        need(
-            all(
-                len(part.errand.steps) == 1 and part.phrased.commands and part.rows
-                for part in (then, otherwise)
-            )
-        )
-        need(repr(then.errand.steps) != repr(otherwise.errand.steps))
-        taken = (then if premise.holds else otherwise).errand
+    def _conditional(self, name: str, caller: Caller) -> _Part:
+        if self.patterns[name].choices:
+            return self._choice(name, caller)
+        part = self._part(name, caller)
+        need(any(step.when for step in part.errand.steps))
+        return part
+
+    def _choice(self, name: str, caller: Caller) -> _Part:
+        pattern, rng = self.patterns[name], self.rng
+        choice, state = pattern.one(pattern.choices), rng.getstate()
+        then = choice.then(caller)
+        rng.setstate(state)
+        otherwise, subject = choice.otherwise(caller), then.slots[choice.slot]
+        assert isinstance(subject, Named)
+        need(str(otherwise.slots[choice.slot]) == subject.words)
+        premise = choice.premise(subject)
         steps = [
-            replace(then.errand.steps[0], when=premise.condition),
-            replace(otherwise.errand.steps[0], when=~premise.condition),
+            replace(then.steps[0], when=premise.condition),
+            replace(otherwise.steps[0], when=~premise.condition),
         ]
-        phrased = phrase_choice(self.rng, premise.words, then.phrased, otherwise.phrased)
-        # A twin's one changed fact must not be the one that the premise reads.
+        branches = [
+            self._phrase(name, replace(each, slots={**each.slots, choice.slot: "it"}))
+            for each in (then, otherwise)
+        ]
+        taken = then if premise.holds else otherwise
+        # It gets no twin, since the one changed fact could be the one that the premise reads.
         errand = Errand(
             "", {}, steps, taken.changes, check=taken.check and replace(taken.check, forbidding=None)
         )
-        return _Part(errand, phrased, then.patterns | {source}, set())
+        return _Part(
+            errand, phrase_choice(rng, premise.words, *branches), frozenset([name, *pattern.links]), set()
+        )
+
+    def _phrase(self, name: str, errand: Errand) -> Phrased:
+        slots = {**self.patterns[name].slots, **errand.slots}
+        return phrase(wordings_of(name)[errand.wording], slots, errand.at_first)
 
     def _calls(self, parts: Sequence[_Part]) -> int | None:
         """`None` means that the plan fails, which is for the gate to find and count."""

@@ -18,8 +18,8 @@ _Words = TypeVar("_Words", bound=Strict)
 
 # Patterns give these names to tables, columns and parameters of their own.
 _RESERVED = (
-    "address amount booking carrier city comment date email extra hold kind level line movement name note "
-    "page payment phone plan price quantity role row scan seat status subject title total transfer"
+    "address amount balance booking carrier city comment date email extra hold kind level line movement "
+    "name note page payment phone plan price quantity role row scan seat status subject title total transfer"
 )
 _FEWEST_PATTERNS = 8
 

@@ -17,28 +17,9 @@ _ASKING_MORE = ("Also, please {}.", "Could you also {}?", "While you're at it, {
 _LINKS = ("Also, {}", "One more thing: {}", "On another note, {}", "Separately, {}")
 _CLOSINGS = ("", "", " Thanks!", " Thank you.", " Many thanks.")
 _OPENINGS = ("Hi, I'd like to {}.", "Hello, I need to {}.", "Hi there. I'm hoping to {}.")
-_NO_CUE = frozenset(
-    [
-        "a",
-        "about",
-        "and",
-        "are",
-        "asking",
-        "at",
-        "for",
-        "from",
-        "is",
-        "it",
-        "of",
-        "the",
-        "to",
-        "want",
-        "was",
-        "what",
-        "which",
-        "you",
-        "your",
-    ]
+_FILLER = re.compile(
+    "a|about|and|are|asking|at|be|for|from|goes|have|how|in|is|it|of|on|should|the|to|up|want|was|were|what|"
+    "which|will|you|your"
 )
 _KEEPS_CAPITAL = re.compile(r"I\b|\w+ [A-Z]\w+( is| has| will)\b")
 
@@ -80,7 +61,7 @@ def phrase(wording: Wording, slots: Mapping[str, object], at_first: Mapping[str,
             sentence.format_map(slots),
             sentence.format_map({**slots, **at_first}),
         )
-        words = dict.fromkeys(word for word in re.findall(r"\w+", cue) if word not in _NO_CUE)
+        words = dict.fromkeys(word for word in re.findall(r"\w+", cue) if not _FILLER.fullmatch(word))
         facts.append(Fact(text=text, cues=(cue, *words), at_first=None if earlier == text else earlier))
     commands, sentences = ([each.format_map(slots) for each in forms] for forms in (wording.do, wording.say))
     return Phrased(commands, sentences, wording.aim.format_map(slots), facts)
@@ -90,8 +71,8 @@ def phrase_choice(rng: random.Random, premise: str, then: Phrased, otherwise: Ph
     """Word two errands of which a premise picks one."""
     first, second = rng.choice(then.commands), rng.choice(otherwise.commands)
     sentences = [
-        f"If {premise}, please {first}. If not, {second} instead.",
-        f"Please check whether {premise}. If so, {first}; otherwise, {second}.",
+        f"If {premise}, please {first}. Otherwise, {second}.",
+        f"Please check whether {premise}. If so, {first}. If not, {second}.",
     ]
     cues = (
         "what you want checked, and what should follow",

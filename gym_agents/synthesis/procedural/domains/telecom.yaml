@@ -12,7 +12,7 @@ orders:
   prices: {screen protector: 25, wall charger: 22, rugged case: 45, car mount: 30, power bank: 40, Ethernet cable: 12,
     voice remote: 20, mesh extender: 99, coax splitter: 8, Bluetooth speaker: 60, stylus: 29, memory card: 24,
     cordless handset: 38, surge strip: 18}
-ledger: {noun: balance, kinds: [prepaid, roaming, international calling, app store]}
+ledger: {noun: wallet, kinds: [prepaid, roaming, international calling, app store]}
 subscription:
   noun: contract
   services: [home internet, mobile, cable TV, landline]

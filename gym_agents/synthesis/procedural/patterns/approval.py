@@ -12,7 +12,7 @@ from gym_agents.synthesis.procedural.business import (
 )
 from gym_agents.synthesis.procedural.draft import Columns
 from gym_agents.synthesis.procedural.entity import Row
-from gym_agents.synthesis.procedural.errands import Caller, Errand, Named, Premise
+from gym_agents.synthesis.procedural.errands import Caller, Choice, Errand, Named, Premise
 from gym_agents.synthesis.procedural.patterns.staff import staff_of
 from gym_agents.synthesis.procedural.vocabulary import ApprovalWords
 from gym_agents.worlds.changes import Change
@@ -80,7 +80,7 @@ class Approval(Pattern):
         if self.maybe():
             self._add_amending()
         self.errands += [self._approve, self._reject, self._approve_small, self._ask_queue, self._ask_largest]
-        self.premises.append(self._is_over)
+        self.choices.append(Choice(self._is_over, self._reject, self._approve))
 
     @staticmethod
     def _is_beyond(level: Row, amount: int) -> bool:
@@ -245,11 +245,5 @@ class Approval(Pattern):
             answer=answer,
         )
 
-    def _is_over(self, caller: Caller) -> Premise:
-        it = self._name_one()
-        limit = round_amount_near(self.rng, it.row["amount"])
-        return Premise(
-            f"{it} comes to more than {dollars(limit)}",
-            Condition(it.found["amount"], ">", limit / 100),
-            it.row["amount"] > limit,
-        )
+    def _is_over(self, it: Named) -> Premise:
+        return self.is_over(it, "amount", "{it} comes to more than {limit}")

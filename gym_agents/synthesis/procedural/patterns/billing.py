@@ -10,11 +10,10 @@ from gym_agents.synthesis.procedural.business import (
     described,
     guard,
     need,
-    round_amount_near,
 )
 from gym_agents.synthesis.procedural.draft import Columns
 from gym_agents.synthesis.procedural.entity import Entity, Row
-from gym_agents.synthesis.procedural.errands import Caller, Errand, Named, Premise
+from gym_agents.synthesis.procedural.errands import Caller, Choice, Errand, Named, Premise
 from gym_agents.synthesis.procedural.patterns.ledger import CONSERVED, Ledger
 from gym_agents.synthesis.procedural.vocabulary import (
     BillingWords,
@@ -60,7 +59,7 @@ class Billing(Pattern):
         if self.maybe(0.7):
             self._add_postponing()
         self.errands += [self._pay, self._pay_part, self._pay_all, self._ask_owed]
-        self.premises.append(self._owes_more_than)
+        self.choices.append(Choice(self._owes_more_than, self._pay_part, self._pay))
 
     def _add_methods(self) -> Entity:
         people = self.people
@@ -235,8 +234,5 @@ class Billing(Pattern):
         answer = Answer(type="money", value=sum(row["owed"] for row in rows) / 100)
         return Errand("ask_owed", {}, [answer_with(listing.where().sum("owed"))], answer=answer)
 
-    def _owes_more_than(self, caller: Caller) -> Premise:
-        it = self._name_one(caller)
-        limit = round_amount_near(self.rng, it.row["owed"])
-        is_more = Condition(it.found["owed"], ">", limit / 100)
-        return Premise(f"I still owe more than {dollars(limit)} on {it}", is_more, it.row["owed"] > limit)
+    def _owes_more_than(self, it: Named) -> Premise:
+        return self.is_over(it, "owed", "I still owe more than {limit} on {it}")

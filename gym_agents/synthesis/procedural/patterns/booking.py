@@ -7,7 +7,7 @@ from gym_agents.synthesis.plans import Compare, Condition, Step, Worded, answer_
 from gym_agents.synthesis.procedural.business import Business, Pattern, described, guard, need
 from gym_agents.synthesis.procedural.draft import Columns
 from gym_agents.synthesis.procedural.entity import Row
-from gym_agents.synthesis.procedural.errands import Caller, Check, Errand, Named, Premise
+from gym_agents.synthesis.procedural.errands import Caller, Check, Errand, Named
 from gym_agents.synthesis.procedural.vocabulary import (
     BookingWords,
 )
@@ -39,7 +39,6 @@ class Booking(Pattern):
             self._move,
             self._ask_date,
         ]
-        self.premises.append(self._is_full)
 
     def _add_tables(self, words: BookingWords) -> None:
         draft, people = self.draft, self.people
@@ -233,22 +232,19 @@ class Booking(Pattern):
     def _move(self, caller: Caller) -> Errand:
         it = self._name_booking(caller)
         old = it.row[self.events.key]
-        event = self._name_event(
-            self.one([row for row in self._titled(old["title"]) if row["left"] and row is not old])
-        )
+        row = self.one([row for row in self._titled(old["title"]) if row["left"] and row is not old])
+        found = Step(self._search, {"title": it.found["title"]}).where(date=row["date"])
+        event = described(self.events, row, found, "")
         book, booked = self._booking(caller, event, it.row["seats"], it.found["seats"])
         steps, changes = (
-            [it.found.step, book, Step(self._cancel_tool, {"booking_id": it.id})],
+            [book, Step(self._cancel_tool, {"booking_id": it.id})],
             [booked, self.bookings.removed(it.row)],
         )
-        return Errand("move", {"it": it, "event": event}, steps, changes, check=self._check(it))
+        return Errand(
+            "move", {"it": it, "day": spoken_date(row["date"])}, steps, changes, check=self._check(it)
+        )
 
     def _ask_date(self, caller: Caller) -> Errand:
         it = self._name_booking(caller)
         answer = Answer(type="date", value=it.row[self.events.key]["date"])
         return Errand("ask_date", {"it": it}, [answer_with(it.found["date"])], answer=answer)
-
-    def _is_full(self, caller: Caller) -> Premise:
-        event = self._name_event(self.rng.choice(self.events.rows))
-        is_full = Condition(event.found["seats_left"], "==", Worded(0, "full"))
-        return Premise(f"{event} is full", is_full, not event.row["left"])

@@ -30,13 +30,13 @@ cancel_later:
   aim: cancel some bookings
   facts: {which bookings to cancel: "Cancel all of my {noun} bookings for dates after {day}."}
 move:
-  do: ["replace {it} with the same booking for {event}"]
-  say: ["The date of {it} doesn't work for me anymore. Please move me to {event} instead."]
+  do: ["move {it} to {day}", "rebook {it} for {day} instead"]
+  say: ["The date of {it} doesn't work for me anymore. Please move it to {day}."]
   aim: move a booking to another date
   facts:
     which booking to move: "The one to move is {it}."
-    which date you want instead: "Move me to {event}."
+    which date you want instead: "Please move it to {day}."
 ask_date:
-  say: ["What date is {it} for?", "I've lost my confirmation. Which date is {it} for?"]
+  say: ["What's the date of {it}?", "I've lost my confirmation. Can you tell me the date of {it}?"]
   aim: check the date of a booking
   facts: {which booking you are asking about: "I need the date of {it}."}

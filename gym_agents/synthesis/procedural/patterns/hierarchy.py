@@ -7,7 +7,7 @@ from gym_agents.synthesis.plans import Condition, Pick, Step, Worded, answer_wit
 from gym_agents.synthesis.procedural.business import Business, Pattern, described, guard, need
 from gym_agents.synthesis.procedural.draft import Columns
 from gym_agents.synthesis.procedural.entity import Row
-from gym_agents.synthesis.procedural.errands import Caller, Check, Errand, Named, Premise
+from gym_agents.synthesis.procedural.errands import Caller, Check, Errand, Named
 from gym_agents.synthesis.procedural.patterns.staff import add_staff
 from gym_agents.synthesis.procedural.vocabulary import HierarchyWords
 from gym_agents.worlds.changes import Change
@@ -48,7 +48,6 @@ class Hierarchy(Pattern):
         for add_feature in self.some([self._add_roles, self._add_regrouping, self._add_founding], 1, 3):
             add_feature()
         self.errands += [self._move, self._join, self._merge, self._ask_size, self._ask_senior]
-        self.premises.append(self._is_larger_than)
 
     def _add_tools(self) -> None:
         draft, units, staff = self.draft, self.units, self.staff
@@ -249,11 +248,4 @@ class Hierarchy(Pattern):
             {"unit": unit},
             [answer_with(found["name"])],
             answer=Answer(type="text", value=rows[0]["name"]),
-        )
-
-    def _is_larger_than(self, caller: Caller) -> Premise:
-        unit, count, size = self._size()
-        limit = max(2, size - self.rng.randint(0, 1))
-        return Premise(
-            f"{unit} has more than {limit} {self.staff.nouns}", Condition(count, ">", limit), size > limit
         )

@@ -10,11 +10,10 @@ from gym_agents.synthesis.procedural.business import (
     described,
     guard,
     need,
-    round_amount_near,
 )
 from gym_agents.synthesis.procedural.draft import Columns
 from gym_agents.synthesis.procedural.entity import Row
-from gym_agents.synthesis.procedural.errands import Caller, Errand, Named, Premise
+from gym_agents.synthesis.procedural.errands import Caller, Choice, Errand, Named, Premise
 from gym_agents.synthesis.procedural.vocabulary import (
     LedgerWords,
 )
@@ -65,7 +64,7 @@ class Ledger(Pattern):
             self._ask_balance,
             self._ask_total,
         ]
-        self.premises.append(self._has_more_than)
+        self.choices.append(Choice(self._has_more_than, self._transfer, self._empty, "source"))
 
     def _history(self) -> list[Row]:
         rows = [row for row in self.accounts.rows if self.maybe(0.3)]
@@ -254,8 +253,5 @@ class Ledger(Pattern):
             "ask_sent", {"it": it, "since": spoken_date(since)}, [answer_with(total)], answer=answer
         )
 
-    def _has_more_than(self, caller: Caller) -> Premise:
-        [it] = self.name_some(caller)
-        limit = round_amount_near(self.rng, it.row["balance"])
-        is_more = Condition(it.found["balance"], ">", limit / 100)
-        return Premise(f"the balance of {it} is over {dollars(limit)}", is_more, it.row["balance"] > limit)
+    def _has_more_than(self, source: Named) -> Premise:
+        return self.is_over(source, "balance", "{it} holds more than {limit}")

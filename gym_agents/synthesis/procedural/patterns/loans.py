@@ -5,7 +5,7 @@ from gym_agents.synthesis.plans import Compare, Condition, Step, Worded, answer_
 from gym_agents.synthesis.procedural.business import Business, Pattern, described, guard, need
 from gym_agents.synthesis.procedural.draft import Columns
 from gym_agents.synthesis.procedural.entity import Row
-from gym_agents.synthesis.procedural.errands import Caller, Errand, Named, Premise
+from gym_agents.synthesis.procedural.errands import Caller, Errand, Named
 from gym_agents.synthesis.procedural.vocabulary import (
     LoanWords,
 )
@@ -55,7 +55,6 @@ class Loans(Pattern):
             self._give_back_all,
             self._ask_next,
         ]
-        self.premises.append(self._is_due_before)
 
     def _is_out(self, loan: str) -> str:
         return f"{loan}.returned_on is None" if self._keeps_returned else "True"
@@ -214,9 +213,3 @@ class Loans(Pattern):
         need(first["days"] < second["days"])
         step = answer_with(listing.where().lowest("due_on")["due_on"])
         return Errand("ask_next", {}, [step], answer=Answer(type="date", value=first["due_on"]))
-
-    def _is_due_before(self, caller: Caller) -> Premise:
-        it, day = self._name_one(caller), self.draft.day(self.rng.randint(3, self._period))
-        need(day != it.row["due_on"])
-        is_sooner = Condition(it.found["due_on"], "<", day)
-        return Premise(f"I have to return {it} before {spoken_date(day)}", is_sooner, it.row["due_on"] < day)

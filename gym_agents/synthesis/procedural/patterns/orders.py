@@ -14,7 +14,7 @@ from gym_agents.synthesis.procedural.business import (
 )
 from gym_agents.synthesis.procedural.draft import Columns
 from gym_agents.synthesis.procedural.entity import Row
-from gym_agents.synthesis.procedural.errands import Caller, Check, Errand, Named, Premise
+from gym_agents.synthesis.procedural.errands import Caller, Check, Choice, Errand, Named, Premise
 from gym_agents.synthesis.procedural.vocabulary import (
     OrderWords,
 )
@@ -48,7 +48,7 @@ class Orders(Pattern):
             self._ask_total,
             self._ask_spent,
         ]
-        self.premises.append(self._is_delivered)
+        self.choices.append(Choice(self._costs_more_than, self._cancel, self._change_quantity))
 
     def _add_tables(self, words: OrderWords) -> None:
         draft, people = self.draft, self.people
@@ -279,7 +279,5 @@ class Orders(Pattern):
         answer = Answer(type="text", value=rows[0]["name"])
         return Errand("ask_dearest", {"limit": dollars(limit)}, [answer_with(found["name"])], answer=answer)
 
-    def _is_delivered(self, caller: Caller) -> Premise:
-        it = self._name_one(caller, ("shipped", "delivered"))
-        is_delivered = Condition(it.found["status"], "==", "delivered")
-        return Premise(f"{it} is marked as delivered", is_delivered, it.row["status"] == "delivered")
+    def _costs_more_than(self, it: Named) -> Premise:
+        return self.is_over(it, "total", "{it} comes to more than {limit}")

@@ -9,7 +9,7 @@ cancel_placed:
   aim: cancel some {nouns}
   facts: {"which {nouns} to cancel": 'Cancel all the {nouns} that still have the status "placed".'}
 quantity:
-  do: ["change the quantity of the {name} in {it} to {quantity}"]
+  do: ["change the quantity of the {name} on {it} to {quantity}"]
   say: ["I got the quantity of the {name} wrong in {it}. It should be {quantity}."]
   aim: change a quantity in {one}
   facts:

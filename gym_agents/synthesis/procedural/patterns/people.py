@@ -44,14 +44,14 @@ class People(Pattern):
         name, more = row["name"], ""
         found: Pick | int
         if self.maybe(0.25):
-            found, more = row["id"], f" My {entity.noun} number is {row['id']}."
+            found, more = row["id"], f" My {entity.noun} ID is {row['id']}."
         elif self._by_email and self.maybe(0.3):
             found = Step(self._by_email, {"email": row["email"]})[entity.key]
             more = f" You have me on file under {row['email']}."
         else:
             other = self.other(row)
             found, name = other.id, other.words
-        cues = ("your name", "name", "who", "identify", "verify", "email", "city", f"{entity.noun} number")
+        cues = ("your name", "name", "who", "identify", "verify", "email", "city", "ID")
         identity = Fact(text=f"I'm {name}.{more}", cues=cues)
         return Caller(self.rng.choice(_GREETINGS).format(name) + more, row, found, identity)
 

@@ -5,7 +5,7 @@ from gym_agents.synthesis.plans import Compare, Condition, Step, answer_with
 from gym_agents.synthesis.procedural.business import Business, Pattern, guard, need
 from gym_agents.synthesis.procedural.draft import Columns
 from gym_agents.synthesis.procedural.entity import Row
-from gym_agents.synthesis.procedural.errands import Caller, Errand, Named, Premise
+from gym_agents.synthesis.procedural.errands import Caller, Choice, Errand, Named, Premise
 from gym_agents.synthesis.procedural.vocabulary import (
     ShipmentWords,
     load_names,
@@ -56,7 +56,7 @@ class Shipment(Pattern):
         if self.maybe(0.6):
             self._add_tracking()
         self.errands += [self._put_off, self._put_together, self._redirect, self._redirect_all, self._ask_due]
-        self.premises.append(self._is_due_after)
+        self.choices.append(Choice(self._is_due_before, self._put_off, self._redirect))
 
     def _address(self, person: Row) -> str:
         return f"{self.rng.randint(2, 980)} {self.rng.choice(load_names().streets)}, {person['city']}"
@@ -190,8 +190,8 @@ class Shipment(Pattern):
         answer = Answer(type="text", value=self._scans.of(self.sent.key, it.row)[0]["city"])
         return Errand("ask_where", {"it": it}, [answer_with(found["city"])], answer=answer)
 
-    def _is_due_after(self, caller: Caller) -> Premise:
-        it, day = self._name_one(caller), self.draft.day(self.rng.randint(3, 9))
+    def _is_due_before(self, it: Named) -> Premise:
+        day = self.draft.day(max(2, it.row["days"] + self.rng.choice([-3, -2, -1, 1])))
         need(day != it.row["due_on"])
-        is_later = Condition(it.found["due_on"], ">", day)
-        return Premise(f"{it} is due later than {spoken_date(day)}", is_later, it.row["due_on"] > day)
+        is_sooner = Condition(it.found["due_on"], "<", day)
+        return Premise(f"{it} is due before {spoken_date(day)}", is_sooner, it.row["due_on"] < day)

@@ -6,7 +6,7 @@ from gym_agents.synthesis.plans import Compare, Condition, Difference, Found, St
 from gym_agents.synthesis.procedural.business import Business, Pattern, described, guard, need
 from gym_agents.synthesis.procedural.draft import Columns
 from gym_agents.synthesis.procedural.entity import Row
-from gym_agents.synthesis.procedural.errands import Caller, Errand, Named, Premise
+from gym_agents.synthesis.procedural.errands import Caller, Errand, Named
 from gym_agents.synthesis.procedural.vocabulary import StockWords
 from gym_agents.worlds.changes import Change
 from gym_agents.worlds.spec import Insert
@@ -60,7 +60,6 @@ class Stock(Pattern):
         for add_feature in self.some([self._add_moving, self._add_reordering], 1, 2):
             add_feature()
         self.errands += [self._receive, self._write_off, self._recount, self._ask_level, self._ask_total]
-        self.premises.append(self._has_fewer_than)
 
     def _add_look_ups(self) -> None:
         goods, places = self.goods, self.places
@@ -159,7 +158,7 @@ class Stock(Pattern):
             ],
         )
         self.offer_reader(self._reorders, self.levels)
-        self.errands += [self._reorder, self._reorder_low, self._ask_low]
+        self.errands += [self._reorder, self._reorder_as_needed, self._reorder_low, self._ask_low]
 
     def _name_good(self) -> Named:
         row = self.one([row for row in self.goods.rows if row["status"] == "current"])
@@ -232,6 +231,20 @@ class Stock(Pattern):
         slots, changes = {"it": good, "there": level, "units": units}, [self._reordered(level.row, units)]
         return Errand("reorder", slots, [step], changes, check=check, at_first={"units": units + 20})
 
+    def _reorder_as_needed(self, caller: Caller) -> Errand:
+        good, level = self._name_level()
+        limit = (level.row["on_hand"] // 10 + self.rng.randint(0, 1)) * 10
+        many, few = self.rng.randint(6, 12) * 10, self.rng.randint(1, 4) * 5
+        need(limit)
+        is_low = Condition(level.found["on_hand"], "<", limit)
+        steps = [
+            Step("reorder_stock", {"stock_level_id": level.id, "units": units}, when)
+            for units, when in ((many, is_low), (few, ~is_low))
+        ]
+        slots = {"it": good, "there": level, "limit": limit, "many": many, "few": few}
+        change = self._reordered(level.row, many if level.row["on_hand"] < limit else few)
+        return Errand("reorder_as_needed", slots, steps, [change])
+
     def _low(self) -> tuple[list[Row], Found, dict[str, object]]:
         place, limit = self.rng.choice(self.places.rows), self.rng.choice([10, 15, 20, 25, 30])
         rows = [row for row in self.levels.of(self.places.key, place) if row["on_hand"] < limit]
@@ -269,10 +282,3 @@ class Stock(Pattern):
             type="integer", value=sum(row["on_hand"] for row in self.levels.of(self.goods.key, good.row))
         )
         return Errand("ask_total", {"it": good}, [answer_with(total)], answer=answer)
-
-    def _has_fewer_than(self, caller: Caller) -> Premise:
-        good, level = self._name_level()
-        limit = (level.row["on_hand"] // 10 + self.rng.randint(0, 1)) * 10
-        need(limit)
-        words = f"{level} has fewer than {limit} units of {good}"
-        return Premise(words, Condition(level.found["on_hand"], "<", limit), level.row["on_hand"] < limit)

@@ -33,6 +33,12 @@ reorder:
   facts:
     "what to reorder, and for which {place}": "Reorder {it} for {there}."
     how many units to reorder: "Order {units} units."
+reorder_as_needed:
+  say: ["Please reorder {it} for {there}: {many} units if it has fewer than {limit} on hand, and otherwise just {few}."]
+  aim: place a reorder
+  facts:
+    "what to reorder, and for which {place}": "The reorder is for {it} at {there}."
+    how many units to reorder: "Order {many} units if there are fewer than {limit} on hand, and otherwise just {few}."
 reorder_low:
   do: ["reorder {units} units of everything at {there} that has fewer than {limit} on hand and isn't discontinued"]
   say: ["Go through the inventory of {there}. Whatever has fewer than {limit} units gets a reorder of {units}, unless it's discontinued."]

@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from gym_agents.synthesis.english import capitalised, dollars
+from gym_agents.synthesis.english import capitalised
 from gym_agents.synthesis.plans import Condition, Found, Step, Worded, answer_with
-from gym_agents.synthesis.procedural.business import Business, Pattern, guard, need, round_amount_near
+from gym_agents.synthesis.procedural.business import Business, Pattern, guard, need
 from gym_agents.synthesis.procedural.draft import Columns
 from gym_agents.synthesis.procedural.entity import Row
-from gym_agents.synthesis.procedural.errands import Caller, Check, Errand, Named, Premise
+from gym_agents.synthesis.procedural.errands import Caller, Check, Choice, Errand, Named, Premise
 from gym_agents.synthesis.procedural.vocabulary import (
     SubscriptionWords,
 )
@@ -52,7 +52,7 @@ class Subscription(Pattern):
         for add_feature in self.some([self._add_pausing, self._add_extras], 1, 2):
             add_feature()
         self.errands += [self._switch, self._switch_to_cheapest, self._cancel, self._ask_total]
-        self.premises.append(self._costs_more_than)
+        self.choices.append(Choice(self._costs_more_than, self._cancel, self._switch))
 
     def _is(self, *statuses: str) -> Any:
         return guard(
@@ -140,6 +140,7 @@ class Subscription(Pattern):
         self.draft.always("No extra is added twice.", f"all({copies} == 1 for x in extras)")
         self.offer_reader(self._extras, held)
         self.errands.append(self._add_extra)
+        self.choices.append(Choice(self._costs_more_than, self._switch_to_cheapest, self._add_extra))
 
     def _mine(self, caller: Caller, status: str = "active") -> tuple[list[Row], Step]:
         rows = [row for row in self.held.of(self.people.key, caller.row) if row["status"] == status]
@@ -212,9 +213,6 @@ class Subscription(Pattern):
             "ask_total", {}, [answer_with(listing.where(status="active").sum("monthly_price"))], answer=answer
         )
 
-    def _costs_more_than(self, caller: Caller) -> Premise:
-        it = self._name_one(caller)
+    def _costs_more_than(self, it: Named) -> Premise:
         price = it.row["plan_id"]["monthly_price"]
-        limit = round_amount_near(self.rng, price)
-        is_more = Condition(it.found["monthly_price"], ">", limit / 100)
-        return Premise(f"{it} costs more than {dollars(limit)} a month", is_more, price > limit)
+        return self.is_over(it, "monthly_price", "{it} costs more than {limit} a month", price)

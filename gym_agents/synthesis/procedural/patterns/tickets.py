@@ -5,7 +5,7 @@ from gym_agents.synthesis.plans import Compare, Condition, Step, Worded, answer_
 from gym_agents.synthesis.procedural.business import Business, Pattern, guard, need
 from gym_agents.synthesis.procedural.draft import Columns
 from gym_agents.synthesis.procedural.entity import Row
-from gym_agents.synthesis.procedural.errands import Caller, Errand, Named, Premise
+from gym_agents.synthesis.procedural.errands import Caller, Choice, Errand, Named, Premise
 from gym_agents.synthesis.procedural.patterns.staff import staff_of
 from gym_agents.synthesis.procedural.vocabulary import TicketWords
 from gym_agents.worlds.changes import Change
@@ -58,7 +58,7 @@ class Tickets(Pattern):
             self._ask_opened,
         ]
         self.errands += [self._ask_handler] if self._staff else []
-        self.premises.append(self._is_open)
+        self.choices.append(Choice(self._is_resolved, self._close, self._prioritise))
 
     def _row(self, person: Row, subject: str) -> Row:
         status, age = self.rng.choice(_STATUSES), self.rng.randint(12, 90)
@@ -237,7 +237,6 @@ class Tickets(Pattern):
         answer = Answer(type="text", value=it.row["handler_id"]["name"])
         return Errand("ask_handler", {"it": it}, [answer_with(it.found["handled_by"])], answer=answer)
 
-    def _is_open(self, caller: Caller) -> Premise:
-        it = self._name_one(caller, ("open", "in progress", "closed"))
-        is_closed = Condition(it.found["status"], "==", "closed")
-        return Premise(f"{it} has been closed", is_closed, it.row["status"] == "closed")
+    def _is_resolved(self, it: Named) -> Premise:
+        is_resolved = Condition(it.found["status"], "==", "resolved")
+        return Premise(f"{it} is marked as resolved", is_resolved, it.row["status"] == "resolved")
