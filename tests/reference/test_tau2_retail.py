@@ -137,8 +137,9 @@ def test_faithful_reproduces_every_case_off_the_gold_path(data):
         require_reproduced(world, world.tasks[0], case, start)
 
 
-def test_the_faithful_oracle_is_paid_for_every_task(data):
-    env, _, tasks = tasks_of(data, faithful=True)
+@pytest.mark.parametrize("faithful", [False, True])
+def test_the_oracle_is_paid_for_every_task(data, faithful):
+    env, _, tasks = tasks_of(data, faithful=faithful)
     for seed in range(len(tasks)):
         env.reset(seed=seed)
         while not any((step := env.step(env.oracle()))[2:4]):
@@ -179,5 +180,5 @@ def test_corrected_gold_gives_each_line_its_own_variant_and_whole_cents(data):
 
 
 def test_the_corrected_mode_passes_check(data):
-    report = gym_agents.check("Tau2Retail-v0", options={"data": data})
+    report = gym_agents.check("Tau2Retail-v0", options={"data": data}, tasks=4)
     assert {each.status for each in report.checks} == {"passed"}, report

@@ -326,3 +326,8 @@ def test_a_wrong_source_or_target_is_refused(shop, out):
     with pytest.raises(InputError, match="No task passed the gate"):
         synth_gate(shop, out, add=PythonWorld(without=["find_accounts"]))
     assert contents(shop) == before and not out.exists()
+
+
+@pytest.mark.parametrize("package", [gym_agents.synthesis, gym_agents.worlds])
+def test_every_exported_name_is_found_on_first_use(package):
+    assert [getattr(package, name).__name__ for name in package.__all__] == package.__all__
