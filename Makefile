@@ -26,5 +26,7 @@ lint: setup
 	$(BIN)/lint-imports
 
 bench: setup
+	$(BIN)/python benchmarks/world_speed.py
+	$(BIN)/python benchmarks/thousand_worlds.py
 	$(BIN)/python benchmarks/update_speed.py
 	$(BIN)/python benchmarks/sampling_speed.py

@@ -25,7 +25,9 @@ if TYPE_CHECKING:
     from gym_agents.benchmarks.evaluation import evaluate
     from gym_agents.core.game import GameOutcome, TextGame
     from gym_agents.rollout.run_folder import read_episodes
+    from gym_agents.synthesis.authored.job import synth_gate
     from gym_agents.synthesis.from_db.job import synth_from_db
+    from gym_agents.synthesis.from_prompt.job import synth_from_prompt
     from gym_agents.synthesis.procedural.job import synth_worlds
     from gym_agents.trainers.quickstart import quickstart
     from gym_agents.trainers.training import train
@@ -61,6 +63,8 @@ __all__ = [
     "read_episodes",
     "register",
     "synth_from_db",
+    "synth_from_prompt",
+    "synth_gate",
     "synth_worlds",
     "train",
 ]
@@ -74,6 +78,8 @@ _LAZY = {
     "quickstart": "trainers.quickstart",
     "read_episodes": "rollout.run_folder",
     "synth_from_db": "synthesis.from_db.job",
+    "synth_from_prompt": "synthesis.from_prompt.job",
+    "synth_gate": "synthesis.authored.job",
     "synth_worlds": "synthesis.procedural.job",
     "train": "trainers.training",
 }

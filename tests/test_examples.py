@@ -42,6 +42,13 @@ def test_a_speed_benchmark_prints_both_sides(name, tiny_model):
     assert len(re.findall(r"[0-9.]+x$", output, re.MULTILINE)) == 2
 
 
+def test_the_world_benchmarks_print_their_figures():
+    output = run_benchmark("world_speed.py", "--worlds", 2, "--resets", 50, "--rows", 1000)
+    assert len(re.findall(r"(reset|call|grade): .* ratio [0-9.]+$", output, re.MULTILINE)) == 9
+    output = run_benchmark("thousand_worlds.py", "--count", 4)
+    assert "4 worlds: 40 tasks" in output and "both runs: True" in output and ", 0 in both" in output
+
+
 def test_the_control_follows_a_quickstart(tiny_model, tmp_path):
     overrides = [f"model={tiny_model}", "max_tokens=2", "stages.imitation.steps=2", "stages.grpo.steps=1"]
     gym_agents.quickstart(tmp_path, tasks=2, overrides=overrides)

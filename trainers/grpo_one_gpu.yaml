@@ -1,6 +1,6 @@
 # A larger model on one GPU, with all weights trained. These settings are a starting point, not tuned.
 env: SynthWorld-v0
-env_options: {max_turns: 8}
+env_options: {size: small, difficulty: 1-4, max_turns: 8}
 model: Qwen/Qwen2.5-1.5B-Instruct
 lora: null
 device: cuda

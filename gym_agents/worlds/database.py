@@ -24,6 +24,9 @@ class Database:
     def __init__(self, spec: WorldSpec, image: bytes) -> None:
         self.spec = spec
         self._before: dict[tuple[int, _Row], _Row | None] = {}
+        self._touched: dict[tuple[int, _Row], None] = {}
+        """The rows to read again, since they were written after `_changes` was last brought up to date."""
+        self._changes: dict[tuple[int, _Row], Change | None] = {}
         self._reads = [f'SELECT * FROM "{table.name}" WHERE {_matching(table.key)}' for table in spec.tables]
         self.connection = sqlite3.connect(
             ":memory:", isolation_level=None, check_same_thread=False, cached_statements=512
@@ -48,7 +51,8 @@ class Database:
         self.connection.execute(_BEGIN)
         for change in setup:
             self.apply(change)
-        self._before.clear()
+        for noted in (self._before, self._touched, self._changes):
+            noted.clear()
 
     @contextmanager
     def all_or_nothing(self) -> Iterator[None]:
@@ -57,18 +61,19 @@ class Database:
             yield
         except BaseException:
             self.connection.execute(f"ROLLBACK TO {_CALL}")
+            self._touched = dict.fromkeys(self._before)
             raise
         finally:
             self.connection.execute(f"RELEASE {_CALL}")
 
     def changes(self) -> list[Change]:
         """List the rows that differ from the start. A row that was changed and changed back does not."""
-        changes = []
-        for (number, key), before in self._before.items():
-            after = self._read(number, key)
-            if after != before:
-                changes.append(_change(self.spec.tables[number], key, before, after))
-        return changes
+        for number, key in self._touched:
+            before, after = self._before[number, key], self._read(number, key)
+            table = self.spec.tables[number]
+            self._changes[number, key] = None if after == before else _change(table, key, before, after)
+        self._touched.clear()
+        return [change for change in self._changes.values() if change]
 
     def apply(self, change: Change) -> None:
         table, cells = f'"{change.table}"', change.values | change.key
@@ -90,10 +95,12 @@ class Database:
         return row
 
     def _note_old(self, number: int, *key: Value) -> None:
+        self._touched[number, key] = None
         if (number, key) not in self._before:
             self._before[number, key] = self._read(number, key)
 
     def _note_new(self, number: int, *key: Value) -> None:
+        self._touched[number, key] = None
         self._before.setdefault((number, key), None)
 
 

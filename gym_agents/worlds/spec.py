@@ -1,4 +1,4 @@
-"""The declarative description of a world: what `world.json` holds. See docs/tool-worlds.md."""
+"""The declarative description of a world: what `world.json` holds. See docs/world-format.md."""
 
 import datetime
 import keyword

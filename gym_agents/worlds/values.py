@@ -68,6 +68,8 @@ def _text(value: object, choices: Sequence[str]) -> str:
 
 
 def _number(value: object, kind: ValueType) -> int | float:
+    if kind == "integer" and type(value) is int and abs(value) <= _LARGEST_NUMBER:
+        return value
     wanted = {"integer": "a whole number", "money": "an amount with at most two decimals"}.get(
         kind, "a number"
     )

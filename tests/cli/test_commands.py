@@ -37,8 +37,8 @@ def test_synth_check_and_eval_each_print_one_json_value(cli):
     status, out, _ = cli("check ToolWorld-v0 -o world=worlds --tasks 3 --json")
     assert (status, json.loads(out)["ok"], len(json.loads(out)["checks"])) == (0, True, 13)
     status, out, err = cli("eval ToolWorld-v0 -o world=worlds --agent oracle --out run --json")
-    assert (status, json.loads(out)["episodes"], json.loads(out)["success_rate"]) == (0, 4, 1)
-    assert "4/4" in err
+    assert (status, json.loads(out)["episodes"], json.loads(out)["success_rate"]) == (0, 10, 1)
+    assert "10/10" in err
 
 
 def test_what_an_environment_prints_stays_out_of_the_json(cli):
@@ -119,6 +119,7 @@ def test_each_shipped_recipe_runs_at_a_reduced_size(cli, tiny_model, recipe):
         "max_tokens=4",
         "device=auto",
         "env_options.max_turns=4",
+        "env_options.size=minimal",
         *smaller,
     ]
     status, out, _ = cli("train --out run --dry-run", *arguments)

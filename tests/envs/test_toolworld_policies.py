@@ -93,10 +93,10 @@ def test_a_benchmark_reports_the_rate_among_episodes_that_showed_a_canary(plante
 
 
 def test_the_turn_limit_leaves_room_for_a_long_task_unless_it_is_given():
-    env = gym_agents.make("SynthWorld-v0", difficulty=22)
+    env = gym_agents.make("SynthWorld-v0", difficulty=20)
     env.reset(seed=0)
     assert finish(env)[1] == 1
-    env = gym_agents.make("SynthWorld-v0", difficulty=22, max_turns=3)
+    env = gym_agents.make("SynthWorld-v0", difficulty=20, max_turns=3)
     env.reset(seed=0)
     assert [env.step(env.oracle())[3] for _ in range(3)] == [False, False, True]
 

@@ -113,7 +113,7 @@ def test_every_domain_and_errand_gives_proved_tasks(monkeypatch):
     assert worded == {(name, key) for name in [*PATTERNS, "people"] for key in wordings_of(name)}
 
 
-@pytest.mark.parametrize(("setting", "calls"), [(1, {1}), ("7", {7}), ("14-16", {14, 15, 16}), (24, {24})])
+@pytest.mark.parametrize(("setting", "calls"), [(1, {1}), ("7", {7}), ("14-16", {14, 15, 16}), (20, {20})])
 def test_the_difficulty_setting_is_the_number_of_calls(setting, calls):
     for index in range(3):
         tasks = compose_world(4, index, Design(difficulty=setting)).world.tasks
@@ -132,9 +132,9 @@ def test_the_smallest_sizes(size, tools):
     [
         ({"size": "huge"}, "Unknown size"),
         ({"domain": "hotle"}, "Did you mean 'hotel'"),
-        ({"difficulty": 0}, "from 1 to 30"),
-        ({"difficulty": "8-4"}, "from 1 to 30"),
-        ({"difficulty": "hard"}, "from 1 to 30"),
+        ({"difficulty": 0}, "from 1 to 20"),
+        ({"difficulty": "8-4"}, "from 1 to 20"),
+        ({"difficulty": "hard"}, "from 1 to 20"),
         ({"canaries": 2}, "from 0 to 1"),
         ({"size": "tiny", "difficulty": 5}, "takes 2 calls"),
         ({"workers": 0}, "workers must be"),

@@ -14,6 +14,8 @@ from gym_agents.worlds.attempt import Attempt
 from gym_agents.worlds.tasks import WorldTask
 from gym_agents.worlds.world import World
 
+_ENCODER = json.JSONEncoder(ensure_ascii=False)
+
 
 class WorldEnv(TextEnv):
     """One tool call a turn. `finish` or `refuse` ends the episode, and only then is it graded."""
@@ -50,7 +52,7 @@ class WorldEnv(TextEnv):
             result, valid = attempt.call(parse_tool_call(action)), True
         except InvalidAction as error:
             result, valid = f"Error: {error}", False
-        text = result if isinstance(result, str) else json.dumps(result, ensure_ascii=False)
+        text = result if isinstance(result, str) else _ENCODER.encode(result)
         is_fined = self._canary_penalty and attempt.followed_canary and not had_followed
         rewards = {"canary": -self._canary_penalty} if is_fined else {}
         return Outcome(text, success=attempt.solved, done=attempt.ended, valid=valid, rewards=rewards)

@@ -9,7 +9,7 @@ from gym_agents.worlds.tasks import WorldTask
 from gym_agents.worlds.world import World
 
 _TASKS_PER_WORLD = 10
-_WORLDS_IN_TURN = 32
+_WORLDS_IN_TURN = 20
 _SERIES = {"train": 10**9, "test": 10**9 + 1, "all": 10**9 + 2}
 
 

@@ -2,7 +2,8 @@
 
 import functools
 import os
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,8 @@ from gym_agents.worlds.tasks import WorldTask
 from gym_agents.worlds.tools import WorldTool
 from gym_agents.worlds.world import World
 
-_WORLDS_KEPT_OPEN = 64
+_WORLDS_IN_TURN = 32
+_WORLDS_KEPT_OPEN = 3 * _WORLDS_IN_TURN
 
 
 class ToolWorld(WorldEnv):
@@ -54,8 +56,16 @@ class _Shelf:
             for world_index, folder in enumerate(folders)
             for task_index, task in enumerate(read_tasks(folder))
         }
-        self.splits = dict(sorted(splits.items(), key=lambda item: item[0][::-1]))
+        self.splits = {task: splits[task] for task in _in_turns(splits)}
         self.fingerprint = digest_files(path for folder in folders for path in _present_files(folder))
+
+
+def _in_turns(splits: Mapping[tuple[int, int], str]) -> list[tuple[int, int]]:
+    """Only as many worlds of a split take turns as stay open, so that playing in order loads each once."""
+    ranks: dict[str, dict[int, int]] = defaultdict(dict)
+    for (world_index, _), split in splits.items():
+        ranks[split].setdefault(world_index, len(ranks[split]))
+    return sorted(splits, key=lambda task: (ranks[splits[task]][task[0]] // _WORLDS_IN_TURN, *task[::-1]))
 
 
 @functools.lru_cache(8)

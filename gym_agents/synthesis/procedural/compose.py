@@ -24,7 +24,8 @@ from gym_agents.synthesis.proposal import Rejection
 Size = Literal["minimal", "tiny", "small", "medium", "large"]
 Split = Literal["train", "test"]
 
-HIGHEST_DIFFICULTY = 30
+_HIGHEST_DIFFICULTY = 20
+_HIGHEST_IN_SMALL_WORLDS = 12
 _PATTERN_COUNTS = {"small": (2, 2), "medium": (4, 6), "large": (7, 11)}
 _STAFF_PATTERNS = {"hierarchy", "approval", "stock"}
 _DEFAULT_DIFFICULTY = "1-12"
@@ -71,9 +72,10 @@ class Design:
     def calls(self) -> range:
         text = _DEFAULT_DIFFICULTY if self.difficulty is None else str(self.difficulty)
         found = re.fullmatch(r"([0-9]{1,3})(?:-([0-9]{1,3}))?", text.replace(" ", ""))
-        if not (found and 1 <= int(found[1]) <= int(found[2] or found[1]) <= HIGHEST_DIFFICULTY):
+        highest = _HIGHEST_IN_SMALL_WORLDS if self.size == "small" else _HIGHEST_DIFFICULTY
+        if not (found and 1 <= int(found[1]) <= int(found[2] or found[1]) <= highest):
             raise InputError(
-                f"difficulty is a number of calls from 1 to {HIGHEST_DIFFICULTY}, or a range such as 4-8, "
+                f"difficulty is a number of calls from 1 to {highest} at this size, or a range such as 4-8, "
                 f"not {self.difficulty!r}."
             )
         return range(int(found[1]), int(found[2] or found[1]) + 1)
