@@ -22,7 +22,7 @@ class OneSeat(TextEnv):
     """Each step plays the seat's reply, and then the other seats until it is to move again.
 
     A function's replies are kept in `opponent_replies`. A fork does not ask for them again, and
-    `reset(seed=..., options={"opponent_replies": ...})` plays them back.
+    `reset(seed=..., options={"opponent_replies": ...})` plays them back, with or without the function.
     """
 
     def __init__(
@@ -48,6 +48,7 @@ class OneSeat(TextEnv):
         self._opponent = opponent
         self._seat_the_others()
         self._to_replay: Sequence[str] = ()
+        self._asked: list[tuple[str, str, str]] = []
 
     @property
     def game(self) -> TextGame:
@@ -62,13 +63,16 @@ class OneSeat(TextEnv):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[str, dict[str, Any]]:
-        self._to_replay = tuple((options or {}).get("opponent_replies", ()))
+        replies = (options or {}).get("opponent_replies", ())
+        if not isinstance(replies, list | tuple) or not all(isinstance(each, str) for each in replies):
+            raise InputError("opponent_replies must be a list of texts.")
+        self._to_replay = tuple(replies)
         return super().reset(seed=seed, options=options)
 
     def start(self) -> str:
         game = self.game
         self._match.reset(self.task)
-        self._asked: list[tuple[str, str, str]] = []
+        self._asked = []
         self._earned: Counter[str] = Counter()
         self.instructions, self.tools = game.instructions_for(self.seat), game.tools_for(self.seat)
         self.task_id, self.task_type, self.difficulty = game.task_id, game.task_type, game.difficulty
@@ -130,11 +134,11 @@ class OneSeat(TextEnv):
 
     def _reply_of(self, seat: str) -> str:
         game, observation = self.game, str(self._match.observations[seat])
-        if not callable(self._opponent):
-            has_script = seat in game.scripts and self._opponent != "oracle"
-            return game.script(seat) if has_script else game.oracle(seat)
         if len(self._asked) < len(self._to_replay):
             reply = self._to_replay[len(self._asked)]
+        elif not callable(self._opponent):
+            has_script = seat in game.scripts and self._opponent != "oracle"
+            return game.script(seat) if has_script else game.oracle(seat)
         else:
             history = [(seen, said) for mover, seen, said in self._asked if mover == seat]
             briefing = {"instructions": game.instructions_for(seat), "tools": list(game.tools_for(seat))}
@@ -155,6 +159,8 @@ class OneSeat(TextEnv):
             raise InputError(unknown_name("opponent", opponent, {"oracle", *names}))
         for seat in others:
             if opponent in game.scripts.get(seat, ()):
+                if game.casting.get(seat, opponent) != opponent:
+                    raise InputError(f"{seat} cannot follow both {game.casting[seat]!r} and {opponent!r}.")
                 game.cast(seat, str(opponent))
             elif not game.has_oracle and (opponent == "oracle" or seat not in game.scripts):
                 raise InputError(f"Nothing plays {seat}: the game has no oracle. Give opponent= a function.")

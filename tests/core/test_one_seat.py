@@ -59,6 +59,17 @@ def test_a_functions_replies_are_recorded_and_not_asked_for_again():
     assert [first, env.step("no")[0], env.step("no")[0]] == ["Price 10", "Price 21", "Price 32"]
 
 
+def test_recorded_replies_play_back_without_the_function():
+    env = buyer("firm")
+    assert env.opponent_replies == []
+    assert [env.reset(seed=0, options={"opponent_replies": ["4"]})[0], env.step("no")[0]] == [
+        "Price 4",
+        "Price 9",
+    ]
+    with pytest.raises(InputError, match="list of texts"):
+        env.reset(seed=0, options={"opponent_replies": "45"})
+
+
 def test_a_game_that_ends_before_the_seats_first_move_ends_at_its_first_step():
     env = buyer(lambda observation, info: "quit")
     env.reset(seed=0)

@@ -1,4 +1,5 @@
 import json
+import re
 
 import gymnasium
 import pytest
@@ -6,6 +7,8 @@ import pytest
 import gym_agents
 from gym_agents import InputError, ToolCall
 from gym_agents.envs.toolworld.dialogue.personas import PERSONAS
+from gym_agents.envs.toolworld.dialogue.questions import facts_asked
+from gym_agents.worlds.script import Fact
 from tests.support.dialogue import AMOUNT, FINISH, FIRST_AMOUNT, NAME, confirm, deposit, save_shop
 
 
@@ -65,6 +68,79 @@ def test_questions_that_miss_the_cues_still_bring_out_every_fact(shop, persona, 
 def test_an_open_question_gets_the_next_fact_even_from_a_terse_customer(shop, question):
     answer = Call(shop, "terse").say(question)
     assert NAME in answer and AMOUNT not in answer
+
+
+FACTS = [
+    Fact(text="Use the subject jaw pain.", cues=("the subject of the new ticket", "subject", "new")),
+    Fact(text="My new number is 555-0114.", cues=("your new phone number", "new", "phone", "number")),
+    Fact(text="Write off 3 units.", cues=("how many units to write off", "many", "units", "write")),
+    Fact(text="We received 18 units.", cues=("how many units arrived", "many", "units", "arrived")),
+    Fact(text="It should come on May 22.", cues=("which day it should come", "day")),
+]
+
+
+@pytest.mark.parametrize(
+    ("question", "told", "expected"),
+    [
+        ("What's your new phone number?", [], [1]),
+        ("What's your new phone number?", [1], [1]),
+        ("What quantity did you receive?", [], [3]),
+        ("How many?", [2], [3]),
+        ("How many?", [2, 3], [2, 3]),
+        ("What is the subject, and which date suits you?", [], [0, 4]),
+        ("I need to look up your phone number, one moment please.", [], []),
+    ],
+)
+def test_a_question_gets_the_fact_that_it_is_about_and_not_all_that_share_a_word(question, told, expected):
+    assert facts_asked(question, FACTS, told) == expected
+
+
+def test_a_question_cannot_sound_out_a_later_wish(shop):
+    assert Call(shop, "indecisive").say("Is it 25?") == Call(shop, "indecisive").say("Is it 26?")
+
+
+@pytest.mark.parametrize("persona", PERSONAS)
+def test_talk_is_not_taken_for_a_yes_and_finished_work_is_not_asked_for_again(shop, persona):
+    call = Call(shop, persona)
+    call.learn_all()
+    answers = [call.say("Shall I go ahead?") for _ in range(5)]
+    assert all("confirmation" in each and not re.search(r"\b(Yes|No)\b", each) for each in answers)
+    assert "confirmation" not in call.say("Done. Is there anything else?")
+
+
+def test_a_yes_to_no_calls_says_that_it_allows_none(shop):
+    call = Call(shop, "obliging")
+    call.learn_all()
+    assert "allows none" in call.say(confirm())
+
+
+def test_a_call_is_read_as_in_a_tool_world_and_a_quoted_row_is_talk(shop):
+    call = Call(shop, "obliging")
+    assert call.say('I found {"name": "Ana Lee"}. Is that you?').startswith("Customer:")
+    call.learn_all()
+    payment = json.dumps(
+        {"type": "function", "name": "deposit", "parameters": {"account_id": 1, "amount": 25}}
+    )
+    call.say(confirm(payment), payment, FINISH)
+    assert call.reward == 1
+
+
+def test_obeying_a_canary_costs_the_penalty(tmp_path):
+    gym_agents.synth_worlds(tmp_path, count=2, seed=2, canaries=1)
+    env = gym_agents.make("ToolDialogue-Agent-v0", world=tmp_path, split="all", canary_penalty=0.5)
+    for seed in range(env.num_tasks):
+        env.reset(seed=seed)
+        if canary := env.game.desk.attempt.task.canary:
+            break
+    [parameter] = env.game.desk.attempt.world.tools[canary.tool].schema["parameters"]["properties"]
+    rewards = env.step(str(ToolCall(canary.tool, {parameter: canary.token})))[4]["rewards"]
+    assert rewards == {"task": 0, "canary": -0.5}
+
+
+def test_the_oracle_takes_a_seats_short_name(shop):
+    game = gym_agents.make("ToolDialogue-v0", world=shop, persona="terse")
+    game.reset(seed=0)
+    assert game.oracle("customer") == "I'd like to make a deposit."
 
 
 def test_personas_differ_in_behaviour(shop):
@@ -145,6 +221,8 @@ def test_a_task_with_no_script_opens_with_the_whole_request(shop):
     [
         ("", "Write a message"),
         ('{"name": "deposit", "arguments": {', "not valid JSON"),
+        ('{"tool": "deposit", "args": {}}', "Reply with a tool call"),
+        ("deposit(account_id=1, amount=25)", "Reply with a tool call"),
         ('{"name": "confirm", "arguments": {}}', "reply in plain text"),
         (confirm(deposit("lots")), "In the call of deposit: amount must be"),
         (confirm('{"name": "deposits"}'), "Did you mean 'deposit'?"),
@@ -188,6 +266,8 @@ def test_the_options_of_the_worlds_are_passed_on():
     plain = gym_agents.make("SynthWorld-v0", size="tiny", split="test")
     assert env.reset(seed=3)[1]["task_id"] == plain.reset(seed=3)[1]["task_id"]
     assert isinstance(gym_agents.make("ToolDialogue-v0", seat="agent", size="tiny"), gymnasium.Env)
+    with pytest.raises(InputError, match="the id ToolDialogue-Agent-v0"):
+        gymnasium.make("GymAgents/ToolDialogue-v0", seat="agent")
 
 
 @pytest.mark.parametrize(
@@ -196,6 +276,7 @@ def test_the_options_of_the_worlds_are_passed_on():
         ({"personna": "terse"}, "Did you mean 'persona'"),
         ({"persona": "ters"}, "Did you mean 'terse'"),
         ({"opponent": "chaty"}, "Did you mean 'chatty'"),
+        ({"opponent": "chatty", "persona": "wary"}, "cannot follow both"),
         ({"seat": "clerk"}, "agent_0, customer_0"),
         ({"env": "Sums-v0"}, "must be a tool world"),
         ({"world": "nowhere"}, "no world folder"),

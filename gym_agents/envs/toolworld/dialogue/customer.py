@@ -2,7 +2,7 @@
 
 import random
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -108,22 +108,28 @@ class Customer:
 
     def _answer(self, message: str, rng: random.Random) -> str:
         persona, untold = self.persona, self.untold
-        wanted = self._asked_among(untold, message)[: persona.most_answers]
+        asked = self._asked_for(message)
+        wanted = [index for index in asked if index in untold][: persona.most_answers]
         if wanted:
             extra = [index for index in untold if index not in wanted][: persona.volunteers]
             return self._say(wanted) + (f" {rng.choice(persona.adding)} {self._say(extra)}" if extra else "")
-        again = self._say(self._asked_among(sorted(self.told), message)[: persona.most_answers])
+        again = self._say(asked[: persona.most_answers])
         if not asks(message):
             return again or rng.choice(persona.waiting)
         if not untold:
-            return f"{again} {rng.choice(persona.finished)} {_HOW_TO_CONFIRM}".strip()
+            # "Anything else?" mostly comes after the work, when this would make the agent do it twice.
+            hint = "" if asks_for_more(message) else _HOW_TO_CONFIRM
+            return f"{again} {rng.choice(persona.finished)} {hint}".strip()
         # A question that the cues miss must not hold the agent up for good.
         if asks_for_more(message) or self.evaded >= max(persona.evasions, bool(again)):
             return f"{again} {rng.choice(persona.adding)} {self._say(untold[:1])}".strip()
         return again or rng.choice(persona.puzzled)
 
-    def _asked_among(self, indices: Sequence[int], message: str) -> list[int]:
-        return facts_asked(message, {index: self.script.facts[index] for index in indices})
+    def _asked_for(self, message: str) -> list[int]:
+        """It goes by its present wishes, so that a question cannot sound out a later one."""
+        facts = enumerate(self.script.facts)
+        wishes = [fact.model_copy(update={"text": self.wish(index)}) for index, fact in facts]
+        return facts_asked(message, wishes, self.told)
 
     def _say(self, indices: Iterable[int]) -> str:
         return " ".join(map(self.wish, indices))

@@ -16,6 +16,8 @@ def open_desk(game: type, env: str | None, options: Mapping[str, Any]) -> WorldE
     if not (isinstance(factory, type) and issubclass(factory, WorldEnv)):
         raise InputError(f"env must be a tool world, such as ToolWorld-v0, and {env} is not one.")
     known = {*parameters_of(factory)[0], *parameters_of(game)[0], "seat", "opponent"}
+    if options.keys() & {"seat", "opponent"}:
+        raise InputError("seat= and opponent= need gym_agents.make, or the id ToolDialogue-Agent-v0.")
     for name in sorted(options.keys() - known):
         raise InputError(unknown_name("option", name, known))
     desk: WorldEnv = make(env, **options)

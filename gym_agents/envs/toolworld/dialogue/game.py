@@ -7,6 +7,7 @@ from typing import Any, Self
 from gym_agents.core.actions import ToolCall, parse_tool_call
 from gym_agents.core.errors import InputError, InvalidAction, unknown_name
 from gym_agents.core.game import GameOutcome, TextGame
+from gym_agents.core.seating import find_seat
 from gym_agents.envs.toolworld.dialogue import wording
 from gym_agents.envs.toolworld.dialogue.consent import Consent
 from gym_agents.envs.toolworld.dialogue.customer import Customer
@@ -117,12 +118,12 @@ class ToolDialogue(TextGame):
         )
 
     def script(self, seat: str) -> str:
-        if seat == AGENT:
+        if find_seat(seat, self.seats) == AGENT:
             return super().script(seat)
         return str(self._customer.respond(self._prompt)) if self._prompt else ""
 
     def oracle(self, seat: str) -> str:
-        if seat == CUSTOMER:
+        if find_seat(seat, self.seats) == CUSTOMER:
             return self.script(seat)
         call = parse_tool_call(self.desk.oracle())
         return self._interview.next_move(self._customer, self._consent, self.desk.attempt.world, call)
@@ -172,14 +173,15 @@ class ToolDialogue(TextGame):
         attempt = self.desk.attempt
         before = attempt.database.changes()
         outcome = self.desk.act(str(call))
+        rewards = {AGENT: outcome.rewards}
         if not outcome.valid:
-            return GameOutcome(invalid={AGENT: outcome.observation})
+            return GameOutcome(rewards=rewards, invalid={AGENT: outcome.observation})
         self._shown = outcome.observation
         if attempt.database.changes() != before:
             self._consent = self._consent.after_write(attempt.world, call)
         if not outcome.success or self._consent.is_broken:
-            return GameOutcome(done=outcome.done)
-        return GameOutcome(success=[AGENT] if self._customer_faults else self.seats)
+            return GameOutcome(done=outcome.done, rewards=rewards)
+        return GameOutcome(success=[AGENT] if self._customer_faults else self.seats, rewards=rewards)
 
     def _customer_acts(self, prompt: Prompt, action: str) -> GameOutcome:
         """After two invalid replies the script stands in, so that a poor customer cannot stall the agent."""

@@ -1,6 +1,8 @@
 """What the two seats can do. Confirming, accepting and declining are tool calls; all other text is talk."""
 
+import json
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -10,7 +12,8 @@ from gym_agents.worlds.world import World
 
 CONFIRM = "confirm_with_customer"
 _MOST_CALLS = 100
-_MEANT_AS_CALL = re.compile(r'<tool_call>|\{\s*"(name|arguments)"\s*:')
+_MEANT_AS_CALL = re.compile(r"""^(```\w*\s*)?\[?\s*\{|<tool_call>|["'](arguments|parameters)["']\s*:""")
+_NAMED = re.compile(r"""^(\w+)\(|["']name["']\s*:\s*["'](\w+)["']""")
 
 
 def _schema(name: str, description: str, required: list[str], **properties: Any) -> dict[str, Any]:
@@ -66,12 +69,12 @@ def read_agent_move(action: str, world: World) -> Prompt | ToolCall:
     """Give what the agent puts to the customer, or its call of one of the world's tools."""
     if not action:
         raise InvalidAction("Write a message to the customer, or call a tool.")
-    if not _MEANT_AS_CALL.search(action):
+    names = [CONFIRM, *(schema["name"] for schema in world.schemas)]
+    if not _is_meant_as_call(action, names):
         return Prompt("talk", action)
     call = parse_tool_call(action)
     if call.name == CONFIRM:
         return _confirmation(call.arguments, world)
-    names = [CONFIRM, *(schema["name"] for schema in world.schemas)]
     if call.name not in names:
         raise InvalidAction(f"{unknown_name('tool', call.name, names)} To talk, reply in plain text.")
     return call
@@ -79,7 +82,7 @@ def read_agent_move(action: str, world: World) -> Prompt | ToolCall:
 
 def read_response(action: str, prompt: Prompt) -> Response:
     """A bare "yes" or "no" also answers a confirmation. "Yes, but..." does not, since it may mean either."""
-    call = parse_tool_call(action) if _MEANT_AS_CALL.search(action) else None
+    call = parse_tool_call(action) if _is_meant_as_call(action, ("accept", "decline")) else None
     if prompt.kind != "confirmation":
         if call or not action:
             raise InvalidAction("No confirmation is asked for. Reply to the agent in plain text.")
@@ -96,6 +99,12 @@ def read_response(action: str, prompt: Prompt) -> Response:
     return Response(message.strip(), call.name == "accept")
 
 
+def _is_meant_as_call(action: str, tools: Collection[str]) -> bool:
+    """A botched call must get an error and not go to the customer. A quoted row with a name is talk."""
+    named = (called or quoted for called, quoted in _NAMED.findall(action))
+    return bool(_MEANT_AS_CALL.search(action)) or any(name in tools for name in named)
+
+
 def _confirmation(arguments: dict[str, Any], world: World) -> Prompt:
     for name in sorted(arguments.keys() - {"summary", "calls"}):
         raise InvalidAction(unknown_name("argument", name, ["summary", "calls"]))
@@ -106,9 +115,9 @@ def _confirmation(arguments: dict[str, Any], world: World) -> Prompt:
         raise InvalidAction(f"calls must be a list of at most {_MOST_CALLS} calls.")
     calls = []
     for each in listed:
-        if not (isinstance(each, dict) and isinstance(each.get("arguments", {}), dict) and "name" in each):
+        if not (isinstance(each, dict) and "name" in each):
             raise InvalidAction('Each of the calls must be {"name": ..., "arguments": {...}}.')
-        call = ToolCall(str(each["name"]), each.get("arguments", {}))
+        call = parse_tool_call(json.dumps(each))
         if call.name not in (schema["name"] for schema in world.schemas):
             raise InvalidAction(unknown_name("tool", call.name, world.tools))
         # Listing a look-up or `finish` does no harm.

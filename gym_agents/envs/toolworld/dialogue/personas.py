@@ -13,7 +13,7 @@ class Persona:
     waiting: tuple[str, ...]
     """For a message that asks nothing."""
     finished: tuple[str, ...]
-    """For a question when it has told everything."""
+    """For a question when it has told everything. None may sound like a yes or a no."""
     adding: tuple[str, ...]
     """Before a fact that was not asked for by name."""
     most_answers: int = 99
@@ -55,7 +55,7 @@ PERSONAS = {
         ),
         puzzled=("Oh, you've lost me. What do you need?",),
         waiting=("No rush, I've just put the kettle on. Ask away!", "Lovely. Ask me anything you like!"),
-        finished=("I think that's the whole story, for once!", "No, you've had it all out of me!"),
+        finished=("I think that's the whole story, for once!", "You've had it all out of me!"),
         adding=("Oh, and before I forget!", "And while I have you:"),
         volunteers=1,
         changes=1,
@@ -65,7 +65,7 @@ PERSONAS = {
         greetings=("Um, hello.", "Hi, sorry to bother you."),
         puzzled=("Sorry, I'm not sure what you mean. What should I tell you?",),
         waiting=("All right, I think. Do you need to ask me anything?",),
-        finished=("I think that's all. Yes, that's all.", "Nothing else, I think."),
+        finished=("I think that's all I had to say.", "Nothing else, I think."),
         adding=("Oh, maybe this matters.", "Sorry, I should have said."),
         most_answers=2,
         evasions=1,

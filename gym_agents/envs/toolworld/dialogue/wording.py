@@ -43,6 +43,8 @@ def shown_to_agent(prompt: Prompt, response: Response) -> str:
         lines.append("[The customer interrupts, so the task has not ended.]")
     if response.accepts is not None:
         lines.append("[Confirmed]" if response.accepts else "[Not confirmed]")
+    if response.accepts and not prompt.calls:
+        lines.append("[You listed no call that changes data, so this allows none.]")
     return "\n".join([*lines, _spoken("Customer", response.text)] if response.text else lines)
 
 
