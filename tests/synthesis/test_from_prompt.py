@@ -52,7 +52,13 @@ def test_the_example_in_the_prompt_passes_the_gate_with_rewards_worked_out_from_
 
 
 @pytest.mark.parametrize(
-    "wrapping", ["Here {it} is:\n```json\n%s\n```\nEnjoy!", '<think>{"spec": 1}</think>%s', '{"a": 1} or %s']
+    "wrapping",
+    [
+        "Here {it} is:\n```json\n%s\n```\nEnjoy!",
+        '<think>{"spec": 1}</think>%s',
+        '{"a": 1} or %s',
+        'I mended {"tasks": [1]} and {"rows": ...}: %s',
+    ],
 )
 def test_the_object_is_found_among_other_text(wrapping):
     assert read_draft(wrapping % example()).spec.name == "library"
@@ -82,6 +88,11 @@ BROKEN = {
     "wrong type": (edited("4.5", '"lots"'), "members.0.fines must be an amount"),
     "wrong column": (edited('"fines":4.5', '"fine":4.5'), "Did you mean 'fines'?"),
     "dangling": (edited('"member_id":1,"title"', '"member_id":9,"title"'), "row of members that does not"),
+    "yes or no": (
+        edited('"due":"row.due"', '"due":"row.due < today()"'),
+        "can be guessed. Ask for a name",
+    ),
+    "other words": (edited("bring Dune back", "return it"), '{"value": ..., "words": ...}'),
     "many rows": (edited('"loans":[', '"loans":[' + "{}," * 200), "202 rows in one table"),
 }
 
@@ -89,6 +100,30 @@ BROKEN = {
 @pytest.mark.parametrize(("reply", "expected"), BROKEN.values(), ids=BROKEN)
 def test_a_broken_reply_is_told_what_to_mend(reply, expected):
     assert expected in faults_of(reply)
+
+
+def test_the_faults_of_every_tool_invariant_and_table_are_told_at_once():
+    reply = edited(GUARD, "amont > 0").replace("contains(", "holds(").replace("m.fines", "m.owed")
+    faults = faults_of(reply.replace("4.5", '"lots"').replace("2025-03-09", "soon"))
+    assert all(word in faults for word in ("amont", "holds", "m.owed", "members.0.fines", "loans.0.due"))
+
+
+def test_an_answer_may_be_written_as_money_or_a_date_and_the_models_type_is_not_shown():
+    draft = json.loads(example())
+    owed = {"tool": "finish", "arguments": {"answer": {"from": "find_members", "field": "fines"}}}
+    look_up = {"tool": "find_members", "arguments": {"name": "Ana Leeson"}}
+    draft["tasks"].append({"request": "What does Ana Leeson owe?", "steps": [look_up, owed]})
+    draft["tasks"][2]["type"] = "refusal"
+    _, due, forbidden, fines = prove_draft(read_draft(json.dumps(draft)))[0].world.tasks
+    assert due.answer.accepts("March 12, 2025") and not due.answer.accepts("March 9, 2025")
+    assert fines.answer.accepts("$12.00") and not fines.answer.accepts(1200)
+    assert forbidden.type == "written"
+
+
+def test_more_tries_go_on_from_a_world_that_lacks_tasks(tmp_path):
+    with replying(AMBIGUOUS, example()) as (url, seen):
+        assert [synth(url, tmp_path, tries=tries).tasks for tries in (1, 1, 3, 5)] == [2, 2, 3, 3]
+    assert len(seen) == 2
 
 
 def test_a_repeated_task_is_rejected():

@@ -29,5 +29,6 @@ def command(text: str, agent: str, out: str, as_json: bool, **settings: Any) -> 
     with stdout_kept_clean():
         report = synth_from_prompt(text, agent, out, progress=True, **settings)
     if report.tasks < settings["tasks"]:
-        click.echo(f"The best reply has {report.tasks} proved tasks, not {settings['tasks']}.", err=True)
+        shortfall = f"The best reply has {report.tasks} proved tasks, not {settings['tasks']}."
+        click.echo(f"{shortfall} A larger --tries goes on from there.", err=True)
     print_report(report, as_json, report.tasks)

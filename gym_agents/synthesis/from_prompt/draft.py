@@ -4,6 +4,7 @@ import ast
 import json
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 import pydantic
@@ -18,10 +19,12 @@ MOST_TASKS = 50
 _MOST_TABLES, _MOST_TOOLS, _MOST_ROWS, _MOST_STEPS = 30, 60, 200, 20
 _MOST_NESTED_LOOPS = 3
 _MOST_ERRORS = 50
+_MOST_OPENINGS = 20
 _LONGEST_EXPRESSION = 1000
 # Not one in the middle of a line, which is more likely part of some code.
 _ANY_OBJECT = re.compile(r'^\{\s*"', re.MULTILINE)
 _OPENING = re.compile(r'\{\s*"(spec|rows|tasks)"\s*:')
+_DECODER = json.JSONDecoder(strict=False)
 
 
 class Faults(Exception):
@@ -53,11 +56,13 @@ def read_draft(reply: str, *, is_cut: bool = False) -> Draft:
 
 
 def _decode(text: str, is_cut: bool) -> Any:
-    opening = _OPENING.search(text) or _ANY_OBJECT.search(text)
-    if opening is None:
+    """Prose may quote a piece of the object, so the longest one counts, whether or not it is valid."""
+    openings = list(islice(_OPENING.finditer(text), _MOST_OPENINGS)) or list(_ANY_OBJECT.finditer(text))[:1]
+    if not openings:
         raise Faults('The reply holds no JSON object. Write no code: only "spec", "rows" and "tasks".')
     try:
-        data = json.JSONDecoder(strict=False).raw_decode(text, opening.start())[0]
+        start = max((opening.start() for opening in openings), key=lambda start: _reach(text, start))
+        data = _DECODER.raw_decode(text, start)[0]
         json.dumps(data, ensure_ascii=False, allow_nan=False).encode()
     except json.JSONDecodeError as error:
         if is_cut or error.pos >= len(text) or error.msg.startswith("Unterminated"):
@@ -69,6 +74,14 @@ def _decode(text: str, is_cut: bool) -> Any:
     except (ValueError, RecursionError):
         raise Faults("The JSON is nested too deeply, or holds an impossible number or character.") from None
     return data
+
+
+def _reach(text: str, start: int) -> int:
+    """Count the characters that read as JSON from `start` on."""
+    try:
+        return _DECODER.raw_decode(text, start)[1] - start
+    except json.JSONDecodeError as error:
+        return error.pos - start
 
 
 def _describe(error: pydantic.ValidationError) -> Iterator[str]:

@@ -58,14 +58,23 @@ def synth_from_prompt(
     report = SynthReport(str(out))
     with claim_folder(folder, MANIFEST, WORLD_FORMAT, settings | asdict(sampling)):
         try:
-            if not (folder / "world.json").exists():
-                save_world(_converse(folder, first, model, tasks, tries, progress), folder)
+            if not (folder / "world.json").exists() or _may_be_bettered(folder, tries):
+                world = _converse(folder, first, model, tasks, tries, progress)
+                # If saving is cut short, the next call finds no world and makes it from the exchange.
+                (folder / "world.json").unlink(missing_ok=True)
+                save_world(world, folder)
         finally:
             # A wrong address or key must not tie the folder to those settings.
             if not (folder / EXCHANGE).exists() and not (folder / "world.json").exists():
                 (folder / MANIFEST).unlink()
         report.add_world(load_world(folder))
     return report
+
+
+def _may_be_bettered(folder: Path, most: int) -> bool:
+    """Say whether the saved world came from a reply with faults, and a further reply is due."""
+    tries = read_tries(folder)
+    return bool(tries) and (tries[-1].proved is None or (bool(tries[-1].faults) and len(tries) < most))
 
 
 def _named(agent: str | Model, base_url: str | None, device: str) -> NamedModel:
@@ -82,6 +91,7 @@ def _converse(
     folder: Path, first: Request, model: NamedModel, tasks: int, most: int, progress: bool
 ) -> World:
     tries, load = read_tries(folder), functools.cache(model.load)
+    most = max(most, len(tries))
     with tempfile.TemporaryDirectory() as scratch, Progress("tries", most, enabled=progress) as bar:
         for index in range(most):
             if index == len(tries):

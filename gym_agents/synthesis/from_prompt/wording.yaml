@@ -9,8 +9,9 @@ brief: |
     for new rows. A column or parameter has name and type: integer, real, money, text, date or boolean. Text
     may have choices. A column may be "nullable": true, and a parameter "required": false.
   - A tool has name, description and parameters, and runs in this order. Its finds each bind the one matching
-    row to a name. Its guards refuse the call with a message. Its effects insert, update or delete. Its result
-    is {"kind": "record", "fields": ...} or {"kind": "rows", "table": ..., "where": ..., "fields": ...}.
+    row to a name. Its guards refuse the call with a message. Its effects insert, update or delete, and a
+    found row keeps the values from before them. Its result is
+    {"kind": "record", "fields": ...} or {"kind": "rows", "table": ..., "where": ..., "fields": ...}.
     A guard with "enforced": false and a "reason" is a rule that the agent must keep by itself.
     The tools finish and refuse exist already.
   - An invariant has a description and an expression that every call must leave true, or, with
@@ -33,12 +34,15 @@ brief: |
     step's result: {"from": step, "where": {field: value}, "field": field}. The pick must fit exactly one row,
     unless it has "take": "each" (repeat the step for every row), "count" or "sum". It may add "lowest" or
     "highest": field. A value in where may be a comparison, such as {">": 50}.
-  - A value that the request puts in other words is {"value": true, "words": "urgent"}.
+  - The request must also state each plain value of a where, in the same spelling, and a date as June 5 or
+    2025-06-05. A value that it puts in other words is {"value": "booked", "words": "upcoming"}.
+  - Text that a tool stores is graded letter for letter. Give its parameter choices, or quote it in the request.
   - "when": [pick, operator, value] makes a step conditional.
   - A task changes rows, or answers a question with the step finish, or is forbidden by a rule and ends in
-    refuse. A request must not contain its own answer.
+    refuse. A request must not contain its own answer, and the answer is never a yes or no.
   - A task may have a script: the same request as an opening and facts that the customer tells when asked. A
-    fact's first cue completes "Could you tell me ...?".
+    fact's first cue completes "Could you tell me ...?". A fact may add at_first: the same sentence with
+    another value, which a customer who changes their mind says first.
 
 example:
   spec:
@@ -106,7 +110,7 @@ example:
         opening: I'd like to pay towards my fines.
         facts:
           - {text: My name is Ana Lee., cues: [your name, who]}
-          - {text: I'll pay 3., cues: [how much you want to pay, amount]}
+          - {text: I'll pay 3., cues: [how much you want to pay, amount], at_first: I'll pay 2.}
       steps:
         - {tool: find_members, arguments: {name: Ana Lee}}
         - tool: pay_fine
@@ -128,10 +132,13 @@ advice:
   doing nothing solves it: Its steps must change a row, give finish an answer, or end in refuse.
   the request fits several rows: Name what tells the rows apart in the request, and add it to the pick's where.
   the request fits no row: Add the row, or mend the value that is searched for.
-  the request leaves out a value that the solution needs: State it in the request, or pick it from an earlier result.
+  the request leaves out a value that the solution needs: >-
+    State it in the request in that spelling, pick it from an earlier result, or write it as
+    {"value": ..., "words": ...} with the request's own words for it.
   the customer leaves out a value that the solution needs: State it in the script's opening or in a fact.
   the request gives the answer away: Ask for a value that the request does not contain.
-  a tool refuses the solution: Mend the step's arguments or the rows.
+  a yes or no can be guessed: Ask for a name, a number or a date instead.
+  a tool refuses the solution: Mend the step's arguments, the rows or the tool.
   the plan reads a field that no result shows: Add the field to the tool's result, or pick another.
   the solution breaks a rule: Add a refuse step with a when before the write, or choose a row that the rule allows.
   a near-miss row is paid too: Make the other row lead to another answer or other changes.
