@@ -1,0 +1,1 @@
+"""Grid puzzles, each generated from the seed and solvable."""

@@ -1,0 +1,1 @@
+"""FrozenLake: cross the ice between its holes."""

@@ -1,0 +1,1 @@
+"""Minesweeper that never needs a guess."""

@@ -1,0 +1,44 @@
+"""Makes minefields with an opening from which deduction alone clears them."""
+
+import random
+from dataclasses import dataclass
+
+from gym_agents.envs.puzzles.grid import all_cells
+from gym_agents.envs.puzzles.minesweeper.deduction import safe_cells
+from gym_agents.envs.puzzles.minesweeper.rules import Field, neighbours, reveal, view_of
+from gym_agents.envs.puzzles.puzzle import InSplit
+
+
+@dataclass(frozen=True, slots=True)
+class Level:
+    size: int
+    mines: int
+    least_left: int
+    """The fewest safe cells that the opening leaves hidden."""
+
+
+LEVELS = {
+    "easy": Level(size=5, mines=4, least_left=6),
+    "medium": Level(size=7, mines=8, least_left=16),
+    "hard": Level(size=9, mines=15, least_left=32),
+}
+
+
+def generate_field(level: Level, rng: random.Random, in_split: InSplit) -> Field:
+    cells, around = all_cells(level.size), neighbours(level.size)
+    while True:
+        mines = sum(rng.sample(cells, level.mines))
+        if not in_split((level.size, mines)):
+            continue
+        openings = [cell for cell in cells if not (cell | around[cell]) & mines]
+        if not openings:
+            continue
+        field = reveal(Field(level.size, mines, hidden=sum(cells)), rng.choice(openings))
+        if field.hidden.bit_count() - level.mines >= level.least_left and _needs_no_guess(field):
+            return field
+
+
+def _needs_no_guess(field: Field) -> bool:
+    while safe := safe_cells(view_of(field)):
+        field = reveal(field, safe)
+    return field.is_cleared

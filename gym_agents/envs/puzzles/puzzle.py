@@ -1,0 +1,51 @@
+"""What the puzzles share: the difficulty option, splits by layout, and a fork that shares the state."""
+
+import copy
+import random
+from collections.abc import Callable
+from typing import Any, Literal, Self, get_args
+
+from gym_agents.core.env import TextEnv
+from gym_agents.core.errors import InputError, unknown_name
+from gym_agents.core.hashing import derive_rng, split_by_content
+from gym_agents.core.space import AnyText
+
+Difficulty = Literal["easy", "medium", "hard"]
+InSplit = Callable[[object], bool]
+
+
+class Puzzle(TextEnv):
+    """A puzzle's own attributes are replaced and never changed in place, so that forks can share them."""
+
+    blocking = False
+    difficulty: Difficulty
+    turn_limits: tuple[int, int, int]
+    """The default `max_turns` of easy, medium and hard."""
+
+    def __init__(self, *, difficulty: Difficulty = "medium", **options: Any) -> None:
+        names = get_args(Difficulty)
+        if difficulty not in names:
+            raise InputError(unknown_name("difficulty", difficulty, names))
+        self.difficulty = difficulty
+        self.max_turns = self.turn_limits[names.index(difficulty)]
+        super().__init__(**options)
+
+    def generate_within(self, rng: random.Random, in_split: InSplit) -> Any:
+        """Draw a task on a layout that `in_split` accepts."""
+        raise NotImplementedError
+
+    def fork(self) -> Self:
+        if self._seed is None:
+            raise InputError("Call reset() before fork().")
+        twin = copy.copy(self)
+        twin._moves = list(self._moves)
+        twin.np_random = copy.deepcopy(self.np_random)
+        twin.observation_space, twin.action_space = AnyText(), AnyText()
+        return twin
+
+    def _draw(self, seed: int) -> Any:
+        # Splitting finished tasks would throw away four searches in five for the test split.
+        return self.generate_within(
+            derive_rng("task", self.split, seed),
+            lambda layout: self.split in ("all", split_by_content(layout)),
+        )
