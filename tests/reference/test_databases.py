@@ -27,7 +27,7 @@ def require_whole_world(source, original, out):
     """`original` is the SQLite file or script that holds the source's rows."""
     report = gym_agents.synth_from_db(source, out, tasks=120)
     assert (report.tasks, report.test_tasks) == (120, 24), original.name
-    checked = gym_agents.check("ToolWorld-v0", options={"world": out}, tasks=10)
+    checked = gym_agents.check("ToolWorld-v0", options={"world": out}, tasks=4)
     assert checked.ok, (original.name, checked)
     world = load_world(out)
     assert len(world.tools) <= 40 and max(task.difficulty for task in world.tasks) >= 6

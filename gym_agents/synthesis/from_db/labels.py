@@ -3,6 +3,7 @@
 import re
 
 from gym_agents.synthesis.from_db.naming import singular
+from gym_agents.synthesis.from_db.reading.catalog import OPAQUE
 from gym_agents.synthesis.from_db.source import Row, Source
 from gym_agents.worlds.spec import Table, Value
 
@@ -27,7 +28,7 @@ def label_columns(source: Source, table: Table) -> tuple[str, ...]:
         column.name
         for column in table.columns
         if column.type == "text" and not column.choices and column.name not in linked
-        if source.kind(table.name, column.name) not in ("uuid", "json", "array", "timestamp")
+        if source.kind(table.name, column.name) not in OPAQUE
     ]
     for pair in _PERSON:
         if set(pair) <= set(texts):
@@ -63,7 +64,7 @@ def is_sayable(value: Value) -> bool:
 
 
 def _tells_rows_apart(rows: list[Row], column: str) -> bool:
-    if re.search(r"(^|_)(data|info|notes?|comments?|description|phone|fax)$", column):
+    if re.search(r"(^|_)(data|info|notes?|comments?|description|bio|phone|fax)$", column):
         return False
     names = {str(row[column]) for row in rows if is_sayable(row[column])}
     return sum(not re.match(r"\d{4}-\d\d-", name) for name in names) >= _MOSTLY * len(rows) > 0

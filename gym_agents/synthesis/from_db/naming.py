@@ -30,6 +30,11 @@ def identifiers(names: Iterable[str], fallback: str) -> dict[str, str]:
     return chosen
 
 
+def shortened(name: str) -> str:
+    """Fit a name that was put together from several into the 64 characters that a world allows."""
+    return name[:64].rstrip("_")
+
+
 def is_free_name(name: str) -> bool:
     """Say whether expressions and derived tools have no use of their own for a name."""
     return not keyword.iskeyword(name) and name not in ("row", "page", "found")

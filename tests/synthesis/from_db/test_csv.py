@@ -24,6 +24,8 @@ def read(tmp_path, encoding="utf-8", **files):
     [
         (PLAIN, "utf-8-sig"),
         (GERMAN, "cp1252"),
+        (PLAIN.replace("since\n", "since\n,,,(EUR),\n").replace("\n1,", "\n1.0,"), "utf-8"),
+        (PLAIN.replace("1234.50", "1.2345E+03"), "utf-8"),
         (GERMAN.replace(";", "\t"), "utf-16"),
         (f"sep=;\r\nKunden 2024;;;;\r\n;;;;\r\n{GERMAN}\r\nTotal;;;1.241,75;\r\n", "cp1252"),
         ("Customers, March\n\n" + PLAIN.replace("\n", "\n\n"), "utf-8"),

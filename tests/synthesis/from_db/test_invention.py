@@ -37,7 +37,24 @@ def test_invented_rows_load_into_the_schema_itself(tmp_path):
                 f"INSERT INTO {name} VALUES ({', '.join(f':{each}' for each in rows[0])})", rows
             )
         assert original.execute("PRAGMA foreign_key_check").fetchall() == []
-    assert source.rows == read(tmp_path, SCHEMA).rows != read(tmp_path, SCHEMA, seed=1).rows
+
+
+def test_the_seed_fixes_the_invented_rows(tmp_path):
+    script = "CREATE TABLE books (id INTEGER PRIMARY KEY, title TEXT, price REAL)"
+    assert read(tmp_path, script).rows == read(tmp_path, script).rows != read(tmp_path, script, seed=1).rows
+
+
+def test_long_names_and_negated_checks_give_a_world(tmp_path):
+    name = "a_name_that_goes_on_for_very_long"
+    source = read(
+        tmp_path,
+        f"""CREATE TABLE {name}_stock (id INTEGER PRIMARY KEY, {name}_status TEXT,
+        none INT CHECK (none IN ()),
+        size INT CHECK (size NOT BETWEEN 3 AND 400), note TEXT CHECK (note NOT LIKE '%issues%'))""",
+    )
+    [rows] = source.rows.values()
+    assert all(not 3 <= row["size"] <= 400 and "issues" not in row["note"].lower() for row in rows)
+    assert gym_agents.synth_from_db(tmp_path / "schema.sql", tmp_path / "world", tasks=10).tasks == 10
 
 
 def test_checks_that_cannot_be_kept_or_translated_are_reported(tmp_path):

@@ -1,6 +1,7 @@
 import importlib.util
 import json
 import sys
+from unittest.mock import Mock
 
 import pytest
 import sqlalchemy as sql
@@ -122,3 +123,15 @@ def test_a_missing_driver_gives_the_install_command(server, monkeypatch):
     monkeypatch.setattr(importlib.util, "find_spec", lambda name: None)
     with pytest.raises(InputError, match=r'pip install "\.\[postgres\]"'):
         read_source(server.url("crm"))
+
+
+def test_the_quickstart_takes_a_url_and_writes_no_password(server, tiny_model, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    module = importlib.import_module("gym_agents.trainers.quickstart")
+    # The source plays no part once the world is made, so the job is stopped at its first benchmark.
+    monkeypatch.setattr(module, "evaluate", Mock(side_effect=InterruptedError))
+    with pytest.raises(InterruptedError):
+        gym_agents.quickstart(db=server.url("crm"), overrides=[f"model={tiny_model}"])
+    files = [path for path in (tmp_path / "runs" / "quickstart-crm").rglob("*") if path.is_file()]
+    assert {"quickstart.json", "tasks.jsonl"} <= {path.name for path in files}
+    assert not any(PASSWORD.encode() in path.read_bytes() for path in files)

@@ -62,7 +62,7 @@ def test_a_serial_key_numbers_its_rows_as_postgres_would(tmp_path):
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 def test_a_script_saved_on_windows_is_read(tmp_path, encoding):
-    text = "CREATE TABLE t (name TEXT); -- it's here\r\nINSERT INTO t VALUES ('Zoë; SERIAL::x')"
+    text = "CREATE TABLE t (name TEXT); -- it's here\rINSERT INTO t VALUES ('Zoë; SERIAL::x')"
     assert read(tmp_path, text, encoding).rows["t"] == [{"row_id": 1, "name": "Zoë; SERIAL::x"}]
 
 

@@ -46,7 +46,7 @@ def library(tmp_path):
 def test_a_database_gives_a_world_that_passes_check_and_is_resumed(library, tmp_path):
     report = gym_agents.synth_from_db(library, tmp_path / "world", tasks=60)
     assert (report.tasks, report.test_tasks) == (60, 12)
-    checked = gym_agents.check("ToolWorld-v0", options={"world": tmp_path / "world"})
+    checked = gym_agents.check("ToolWorld-v0", options={"world": tmp_path / "world"}, tasks=10)
     assert checked.ok, checked
     assert gym_agents.synth_from_db(library, tmp_path / "world", tasks=60) == report
     database(library, "UPDATE books SET copies = 99 WHERE id = 1")

@@ -149,3 +149,11 @@ def test_a_wide_schema_keeps_to_forty_tools_and_says_what_got_none(tmp_path):
     (tmp_path / "wide.sql").write_text("".join(tables))
     report = gym_agents.synth_from_db(tmp_path / "wide.sql", tmp_path / "world", tasks=10)
     assert report.tools <= 40 and "tools for kindt (beyond 40 tools; see --table)" in report.left_out
+
+
+def test_a_check_of_a_column_that_a_new_row_leaves_empty_does_not_refuse_it(tmp_path):
+    script = "CREATE TABLE t (id INTEGER PRIMARY KEY, name TEXT, a INT CHECK (a > 2), b INT CHECK (b = 7))"
+    (tmp_path / "t.sql").write_text(script)
+    report = gym_agents.synth_from_db(tmp_path / "t.sql", tmp_path / "world", tasks=20)
+    assert "add_t" in {task.type for task in load_world(tmp_path / "world").tasks}
+    assert "a tool refuses the solution" not in report.reasons

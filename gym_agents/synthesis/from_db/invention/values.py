@@ -22,7 +22,8 @@ _BY_COLUMN = (
     (r"^(first|given|fore) ?(name)?$", "{first_names}"),
     (r"^(last|family|sur) ?(name)?$", "{last_names}"),
     (r"^middle", "^"),
-    (r"e ?mail|user ?name|login", "{mail}"),
+    (r"e ?mail", "{login}@example.com"),
+    (r"user ?name|login", "{login}"),
     (r"phone|fax|mobile", "555-1##-####"),
     (r"zip|postal|postcode", "9####"),
     (r"(street|address) ?2", "Suite 1##"),
@@ -38,7 +39,7 @@ _BY_COLUMN = (
     (r"url|website|home ?page", "https://example.com/^^####"),
     (r"year", "201#"),
     (r"\b(type|kind|category|tier|class|segment)$", "{groups}"),
-    (r"data|info|note|comment|remark|description|body|text", "{remarks}"),
+    (r"data|info|note|comment|remark|description|bio|body|text", "{remarks}"),
 )
 _BY_TABLE = (
     (
@@ -121,11 +122,11 @@ def _pattern(noun: str, words: str, *, is_label: bool) -> str:
 
 def _filled(pattern: str, names: list[str], rng: random.Random) -> str:
     def part(found: re.Match[str]) -> str:
-        if found[1] == "mail":
+        if found[1] == "login":
             owner = re.findall("[a-z]+", " ".join(names).lower()) or [
                 _filled("{last_names}", [], rng).lower()
             ]
-            return f"{owner[0][0] if len(owner) > 1 else ''}{owner[-1]}{rng.randint(1, 99)}@example.com"
+            return f"{owner[0][0] if len(owner) > 1 else ''}{owner[-1]}{rng.randint(1, 99)}"
         alphabet = string.digits if found[0] == "#" else string.ascii_uppercase
         return rng.choice(_words()[found[1]] if found[1] else alphabet)
 

@@ -12,6 +12,8 @@ Kind = Literal[
 ]
 RawRow = dict[str, Any]
 
+OPAQUE = ("uuid", "json", "array", "timestamp")
+"""Kinds that a world holds as text, but that nobody would dictate."""
 TODAY = datetime.date(2026, 1, 1)
 """The frozen clock, of scripts and of the world."""
 

@@ -43,7 +43,9 @@ def convert_column(
         if converted and converted[0] != "text":
             return converted
     present = [value for value in values if value is not None]
-    if any(isinstance(value, bytes) for value in present) or (not present and declared.kind == "binary"):
+    # PostgreSQL's dumps spell binary data as text.
+    is_binary = declared.kind == "binary" and all(str(value).startswith("\\x") for value in present)
+    if is_binary or any(isinstance(value, bytes) for value in present):
         return None
     if not present:
         return _declared_type(declared, words), values

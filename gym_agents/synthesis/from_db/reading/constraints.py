@@ -51,7 +51,7 @@ class Translator:
         for part in node.flatten() if isinstance(node, exp.Or) else [node]:
             if not (isinstance(part, exp.In | exp.EQ | exp.Is) and isinstance(part.this, exp.Column)):
                 return None
-            items = part.expressions or [part.expression]
+            items = part.expressions or [part.expression or part]
             if part.args.get("negate") or not all(each.is_string or each == exp.Null() for each in items):
                 return None
             names.add(self._column(part.this).name)

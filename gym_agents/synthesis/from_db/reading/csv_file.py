@@ -45,6 +45,8 @@ def read_sheet(path: Path, left_out: list[str]) -> Sheet:
     if sum(bool(_NOT_A_NAME.fullmatch(cell)) for cell in header) and _is_like(header, body):
         raise InputError(f"{path}, line {number}: this looks like data. Add a header line with column names.")
     body = [(line, cells) for line, cells in body if cells != header]
+    if _is_second_header(body):
+        left_out.append(f"line {body.pop(0)[0]} of {path.name} (units or a second header)")
     while body and _is_footer(body[-1][1], used):
         left_out.append(f"line {body.pop()[0]} of {path.name} (a total or a note below the rows)")
     last = max(place for place, name in enumerate(header, 1) if name)
@@ -93,6 +95,18 @@ def _is_like(header: list[str], body: list[_Line]) -> bool:
     below = body[0][1] if body else header
     pairs = [(own, other) for own, other in zip(header, below, strict=False) if own and other]
     return all(_NOT_A_NAME.fullmatch(own) for own, other in pairs if _NOT_A_NAME.fullmatch(other))
+
+
+def _is_second_header(body: list[_Line]) -> bool:
+    """Say whether the first line has no number at all in two or more columns that hold nothing else."""
+    rows = [cells for _, cells in body[1:_LINES_TRIED]]
+    first = body[0][1] if len(rows) > 1 else []
+    above_numbers = [
+        cell
+        for cell, *below in zip(first, *rows, strict=False)
+        if any(below) and all(_NOT_A_NAME.fullmatch(each) for each in below if each)
+    ]
+    return len(above_numbers) > 1 and any(above_numbers) and not re.search(r"\d", "".join(above_numbers))
 
 
 def _is_footer(cells: list[str], used: int) -> bool:

@@ -2,6 +2,7 @@
 
 import datetime
 import re
+import unicodedata
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from decimal import Decimal
@@ -17,8 +18,10 @@ Typed = tuple[str, list[Any]]
 
 _NULL = {"", "NULL", r"\N"}
 _NO_NUMBER = {*_NULL, "null", "N/A", "n/a", "NA", "#N/A", "NaN", "nan", "None", "-", "\N{EN DASH}"}
+_NO_NUMBER |= {"#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!"}
 _TRUTH = {"true": 1, "false": 0, "yes": 1, "no": 0}
 _CODE = re.compile(r"\b(zip|postal|postcode|plz|phone|telephone|tel|fax|mobile|isbn|iban|version)\b")
+_DATED = re.compile(r"\b(date|since|until|birthday)$")
 _CURRENCY = re.compile(r"^(-?)[$€£]\s?|\s?[$€£]$")
 _CLOCK = r"(?:[ T](\d{1,2}):(\d\d)(?::(\d\d))?(?:\.0+)?)?"
 _DAY = re.compile(rf"(\d{{1,4}})([-./])(\d{{1,2}})\2(\d{{1,4}}){_CLOCK}")
@@ -26,10 +29,11 @@ _NAMED_MONTHS = ("%d %b %Y", "%d-%b-%Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y")
 
 
 def _number(point: str, cell: str) -> Decimal | None:
-    text = _CURRENCY.sub(r"\1", re.sub(r"^\((.*)\)$", r"-\1", cell.replace("\N{MINUS SIGN}", "-")))
+    text = unicodedata.normalize("NFKC", cell).replace("\N{MINUS SIGN}", "-")
+    text = _CURRENCY.sub(r"\1", re.sub(r"^\((.*)\)$", r"-\1", text))
     groups = r"[\s'\N{RIGHT SINGLE QUOTATION MARK}" + ("," if point == "." else ".") + "]"
     whole = rf"0|[1-9][0-9]{{0,17}}|[1-9][0-9]{{0,2}}(?:{groups}[0-9]{{3}}){{1,5}}|(?=[{point}][0-9])"
-    if not re.fullmatch(rf"-?(?:{whole})(?:[{point}][0-9]+)?(?:[eE]-[0-9]{{1,2}})?", text):
+    if not re.fullmatch(rf"-?(?:{whole})(?:[{point}][0-9]+)?(?:[eE](?:-[0-9][0-9]?|[+]0?[0-9]))?", text):
         return None
     return Decimal(re.sub(groups, "", text).replace(",", "."))
 
@@ -79,6 +83,8 @@ def typed_columns(sheet: Sheet, left_out: list[str]) -> dict[str, Typed]:
                 raise _two_readings(sheet, name, first, last)
             first = ways[usual.pop()]
         columns[name] = _typed([first.get(cell) for cell in cells], any(map(_CURRENCY.search, first)))
+        if columns[name][0] == "INTEGER" and _DATED.search(spoken(name)):
+            left_out.append(f"the dates of {name} in {sheet.path.name} (kept as the numbers that it holds)")
     return columns
 
 
@@ -103,7 +109,8 @@ def _typed(values: list[Any], is_money: bool) -> Typed:
             return "DATE", [value and str(value.date()) for value in values]
         return "TIMESTAMP", [value and str(value) for value in values]
     decimals = max(-value.as_tuple().exponent for value in present)
-    if decimals == 0 and not is_money:
+    # A program that holds whole numbers as floats writes 7.0.
+    if decimals < 2 and not is_money and all(value == int(value) for value in present):
         return "INTEGER", [None if value is None else int(value) for value in values]
     kind = "DECIMAL(15, 2)" if is_money and decimals <= 2 else "DECIMAL"
     return kind, [None if value is None else float(value) for value in values]
@@ -121,7 +128,7 @@ def _stray_text(sheet: Sheet, name: str) -> list[str]:
     cells = [cell for cell in sheet.cells[name] if cell not in _NO_NUMBER][:1000]
     readable = sum(any(read(cell) is not None for read in _READERS.values()) for cell in cells)
     is_code = _CODE.search(spoken(name)) or any(re.fullmatch(r"0\d+", cell) for cell in cells)
-    if is_code or readable <= len(cells) * 0.8:
+    if is_code or readable <= len(cells) / 2:
         return []
     return [f"the type of {name} in {sheet.path.name} (kept as text: not all its cells read the same way)"]
 

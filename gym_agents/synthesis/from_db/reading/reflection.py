@@ -51,6 +51,8 @@ def reflect(opened: Opened) -> dict[str, DeclaredTable]:
     objects = sorted(listing, key=lambda each: (each[2], each[1], each[0] or ""))
     opened.left_out += [f"{kind} {name}" for _, name, kind in objects if kind != "table"]
     addresses: list[_Address] = [(schema, name) for schema, name, kind in objects if kind == "table"]
+    if not addresses:
+        raise InputError("The source has no table that can be read.")
     if len(addresses) > MAX_TABLES:
         raise InputError(f"The source has {len(addresses)} tables. The limit is {MAX_TABLES}.")
     uses = Counter(name for _, name in addresses)
@@ -114,7 +116,7 @@ def _add_foreign_keys(
     schema, name = table.address
     known = {(each.address[0], each.address[1].lower()): each for each in tables.values()}
     known |= {each.address: each for each in tables.values()}
-    for link in inspector.get_foreign_keys(name, schema, postgresql_ignore_search_path=True):
+    for link in inspector.get_foreign_keys(name, schema):
         home, target = link["referred_schema"] or schema, link["referred_table"]
         parent = known.get((home, target)) or known.get((home, target.lower()))
         columns = table.named(link["constrained_columns"])

@@ -37,7 +37,7 @@ _ADVICE = "Load it into a database, and give that as the source"
 @contextmanager
 def open_script(path: Path) -> Iterator[Opened]:
     require_small(path, [path])
-    script = read_saved_text(path).replace("\r\n", "\n")
+    script = re.sub(r"\r\n?", "\n", read_saved_text(path))
     dialect, deadline = dialect_of(script), time.monotonic() + MAX_SECONDS
     dump, left_out = Dump(dialect), list[str]()
     with closing(sqlite3.connect(":memory:", isolation_level=None)) as database:

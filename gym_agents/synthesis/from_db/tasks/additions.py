@@ -115,7 +115,7 @@ def _new_row(drawing: Drawing, entity: Entity, form: Form, parents: dict[Link, M
 def _addition(entity: Entity, form: Form, parents: dict[Link, Mention], row: Row) -> str:
     """As in `Add an album called "X" by the artist "Y".`"""
     head, details, asked = f"Add {some(entity)}", [], form.asked
-    if entity.label and re.search("name|title|last", entity.label[-1]):
+    if entity.label and re.search("(?<!user)name|title|last", entity.label[-1]):
         name = label_of(row, entity.label)
         head += f" named {name}" if entity.is_person else f' called "{name}"'
         asked = [column for column in asked if column.name not in entity.label]

@@ -24,9 +24,11 @@ def update_several(drawing: Drawing) -> Job:
     child, link = family.link.child, family.link
     tool = drawing.tool("update", child)
     columns = [each for each in child.settable if each.choices or _SET_TOGETHER.search(each.name)]
-    part: Column | Link = drawing.choice(
-        [*columns, *(each for each in movable_links(child) if each.parent is not child or each is link)]
-    )
+    options: list[Column | Link] = [
+        *columns,
+        *(each for each in movable_links(child) if each.parent is not child or each is link),
+    ]
+    part = drawing.choice(options)
     edit = edit_of(drawing, child, family.rows[0], part)
     require(all(row[edit.column] != edit.stored for row in family.rows) and edit.column != family.tested)
     require(not (link.parent is child and any(child.key_of(row) == (edit.stored,) for row in family.rows)))

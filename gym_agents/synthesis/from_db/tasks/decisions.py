@@ -23,7 +23,8 @@ def set_by_condition(drawing: Drawing) -> Job:
     target = any_mention(drawing, drawing.owner("update"), 1)
     entity = target.entity
     parts = [each for each in entity.settable if is_quantity(each) or each.choices]
-    part: Column | Link = drawing.choice([*parts, *movable_links(entity)])
+    options: list[Column | Link] = [*parts, *movable_links(entity)]
+    part = drawing.choice(options)
     first, second = (edit_of(drawing, entity, target.row, part) for _ in range(2))
     require(first.stored != second.stored)
     looking, test, pick, limit, holds = _condition(drawing, target, first.column)

@@ -41,10 +41,10 @@ class Mention:
     def fact(self, role: str | None = None) -> Fact:
         noun = role or self.entity.noun
         cues = (f"which {noun} you mean", f"which {noun}", noun, *(["name"] if self.entity.label else []))
-        return Fact(
-            text=f"The {role} is {self.short or self.phrase}." if role else f"I mean {self.phrase}.",
-            cues=cues,
-        )
+        if role and self.short and not self.short.startswith(role):
+            return Fact(text=f"The {role} is {self.short}.", cues=cues)
+        lead = "" if role in (None, self.entity.noun) else f"For the {role}, "
+        return Fact(text=f"{lead}I mean {self.phrase}.", cues=cues)
 
 
 def row_id(entity: Entity, row: Row) -> RowId:

@@ -79,7 +79,7 @@ def copy_value(drawing: Drawing) -> Job:
     column = drawing.choice(options)
     value, name = model.row[column], entity.fields[column]
     require(is_stateable(value) and value != target.row[column])
-    sentence = f"Use the same {options[column]} as {model.phrase} has."
+    sentence = f"The {options[column]} should be the same as that of {model.phrase}."
     return Job(
         f"copy_{entity.name}",
         f"Give {target.phrase} the same {options[column]} as {model.phrase}.",

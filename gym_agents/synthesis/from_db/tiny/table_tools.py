@@ -6,6 +6,7 @@ from functools import partial
 
 from gym_agents.synthesis.english import plural
 from gym_agents.synthesis.from_db.labels import is_sayable
+from gym_agents.synthesis.from_db.reading.catalog import OPAQUE
 from gym_agents.synthesis.from_db.source import Source
 from gym_agents.synthesis.from_db.tiny.finder import Finder
 from gym_agents.synthesis.plans import Step
@@ -61,7 +62,12 @@ class TableTools:
 
     def changeable_columns(self) -> list[Column]:
         unique = {name for group in self._table.unique for name in group}
-        columns = [column for column in self._details if column.name not in unique]
+        columns = [
+            column
+            for column in self._details
+            if column.name not in unique
+            if column.type != "text" or self._source.kind(self._table.name, column.name) not in OPAQUE
+        ]
         return sorted(columns, key=lambda column: _SETTER_PREFERENCE.index(column.type))[:_MOST_SETTERS]
 
     def add_changes(self) -> None:

@@ -1,7 +1,7 @@
 """The parameters, guards and rules that the tools which write have in common."""
 
 from gym_agents.synthesis.english import with_article
-from gym_agents.synthesis.from_db.naming import identifiers
+from gym_agents.synthesis.from_db.naming import identifiers, shortened
 from gym_agents.synthesis.from_db.tools.entities import Entity
 from gym_agents.synthesis.from_db.tools.links import Link
 from gym_agents.synthesis.from_db.tools.reads import id_parameters, matching
@@ -44,4 +44,4 @@ def lock_reason(entity: Entity) -> str | None:
     if entity.state is None or entity.state.locked is None:
         return None
     words = entity.state.words[entity.state.locked]
-    return f"{entity.name}_{identifiers([words], 'state')[words]}"
+    return shortened(f"{entity.name}_{identifiers([words], 'state')[words]}")

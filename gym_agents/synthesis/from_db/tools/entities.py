@@ -96,9 +96,12 @@ class Entity:
             for column in self.table.columns
             if column.name not in taken and not (self.state and column == self.state.column)
             if self.source.kind(self.table.name, column.name) not in ("uuid", "json", "array")
-            if not (vocabulary.is_technical(self._own_words(column)) or self._is_moment(column))
+            if not (vocabulary.is_audit(self._own_words(column)) or self._is_moment(column))
             if self._is_short(column)
         ]
+        plain = [column for column in columns if not vocabulary.is_technical(self._own_words(column))]
+        # Cryptic columns are better than none, but not for a table that only ties others together.
+        columns = plain if plain or self.parents else columns
         return sorted(columns, key=lambda column: (_PREFERENCE.index(column.type), not column.choices))
 
     @cached_property

@@ -88,7 +88,8 @@ def add_tool(entity: Entity) -> Tool | None:
         rest = [name for name in table.key if name != form.counter]
         siblings = matching("p", rest, [values[name] for name in rest])
         values[form.counter] = f"coalesce(max(p.{form.counter} for p in {table.name} if {siblings}), 0) + 1"
-    cells = {column.name: values.get(column.name, "None") for column in table.columns}
+    # A bare `None` would turn a comparison into `IS NULL`.
+    cells = {column.name: values.get(column.name, "coalesce(None, None)") for column in table.columns}
     guards = [*map(parent_exists, form.links)]
     guards += [Guard(require=check.given(cells), message=check.message) for check in entity.checks]
     if (link := form.locking) and (state := link.parent.state):

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from gym_agents.synthesis.english import plural, with_article
 from gym_agents.synthesis.from_db.labels import label_expression
+from gym_agents.synthesis.from_db.naming import shortened
 from gym_agents.synthesis.from_db.tools.entities import Entity
 from gym_agents.synthesis.from_db.tools.links import PAGE_SIZE, Link
 from gym_agents.worlds.spec import Find, Parameter, Record, Rows, Tool
@@ -29,7 +30,7 @@ def list_tool(link: Link) -> Tool:
     relation = f"{link.preposition} {one}" if link.is_plain else f"whose {link.role} is this {parent.noun}"
     where = matching("row", link.columns, parent.ids)
     return Tool(
-        name=f"list_{plural(child.name)}_by_{link.field[:24].rstrip('_')}",
+        name=shortened(f"list_{plural(child.name)}_by_{link.field}"),
         description=f"List the {child.nouns} {relation}.",
         parameters=id_parameters(parent),
         finds=(find_row(parent),),

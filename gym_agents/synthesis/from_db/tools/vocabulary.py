@@ -79,6 +79,8 @@ def role_for(column: str, parent: str, *, is_only_link: bool) -> str:
         return parent if is_only_link else f'"{stem}" {parent}'
     if len(stem) < 3 or stem.replace(" ", "") in (parent, parent.partition(" ")[0], f"{parent}id"):
         return parent
+    if directed := re.fullmatch("(from|to) (.*)", stem):
+        return f"{'source' if directed[1] == 'from' else 'destination'} {directed[2]}"
     if stem == "parent":
         return f"parent {parent}"
     return re.sub(r"^(manager|owner|supervisor) .*", r"\1", stem)
@@ -90,7 +92,7 @@ def is_audit(words: str) -> bool:
 
 
 def is_technical(words: str) -> bool:
-    return is_audit(words) or bool(_TECHNICAL.search(re.sub(r" d$", " date", words)))
+    return bool(_TECHNICAL.search(re.sub(r" d$", " date", words)))
 
 
 def preposition(child: str, parent: str) -> str:

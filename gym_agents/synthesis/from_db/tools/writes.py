@@ -1,6 +1,7 @@
 """The tools that change rows. A table's checks are their guards, and a locked state is a rule to keep."""
 
 from gym_agents.synthesis.english import capitalised, joined, with_article
+from gym_agents.synthesis.from_db.naming import shortened
 from gym_agents.synthesis.from_db.tools.arguments import (
     column_parameter,
     link_parameters,
@@ -66,7 +67,7 @@ def state_tool(entity: Entity) -> Tool | None:
     description = f"Set the {entity.words[column]}{'' if choices else ' flag'} of one {entity.noun}."
     parameter = Parameter(name=name, type=state.column.type, choices=choices)
     tool = f"set_{entity.name}_{name.removeprefix(f'{entity.name}_')}"
-    return _changing(entity, tool, description, [parameter], guards, {column: name})
+    return _changing(entity, shortened(tool), description, [parameter], guards, {column: name})
 
 
 def moves_in_words(entity: Entity) -> list[str]:
