@@ -58,6 +58,10 @@ class WorldConnection(sql.Connection):
     today: datetime.date
     """The world's frozen clock."""
 
+    def close(self) -> None:
+        """As on any connection, this undoes what was not committed. It stays open until the call ends."""
+        self.rollback()
+
 
 class _OneCall(sql.PoolProxiedConnection):
     """Stands where the driver's connection would, and turns its transactions into savepoints."""

@@ -1,6 +1,7 @@
 """The world folder: `world.json`, `data.sqlite` and `tasks.jsonl`. It is data, and runs no code."""
 
 import json
+import re
 import sqlite3
 import struct
 from collections.abc import Collection, Iterator, Sequence
@@ -22,6 +23,7 @@ FILES = ("world.json", "data.sqlite", "tasks.jsonl")
 
 # The file's mark, its page size and its number of pages.
 _SQLITE_HEADER = struct.Struct(">16sH10xI")
+_HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 
 
 def save_world(world: World, folder: Path) -> None:
@@ -79,7 +81,10 @@ def load_world(folder: Path, tools: Sequence[WorldTool] = ()) -> World:
 
 
 def read_spec(folder: Path) -> WorldSpec:
-    return validate(WorldSpec, _read_json(folder), folder / "world.json")
+    data, path = _read_json(folder), folder / "world.json"
+    spec = validate(WorldSpec, data, path)
+    _require_whole_characters(data, path)
+    return spec
 
 
 def read_tasks(folder: Path) -> list[WorldTask]:
@@ -87,6 +92,7 @@ def read_tasks(folder: Path) -> list[WorldTask]:
     tasks: dict[str, WorldTask] = {}
     for place, data in json_lines(path):
         task = validate(WorldTask, data, place)
+        _require_whole_characters(data, place)
         if tasks.setdefault(task.id, task) is not task:
             raise InputError(f"{place}: an earlier task has the id {task.id!r} too.")
     if not tasks:
@@ -152,6 +158,12 @@ def _read_json(folder: Path) -> dict[str, Any]:
         raise
     except (ValueError, RecursionError):
         raise InputError(f"{folder / 'world.json'}: a value is too large or too deep.") from None
+
+
+def _require_whole_characters(data: Any, place: object) -> None:
+    """JSON can spell half of a surrogate pair, which could then be neither stored nor sent to a model."""
+    if found := _HALF_CHARACTER.search(json.dumps(data, ensure_ascii=False)):
+        raise InputError(f"{place}: {found[0]!a} is half of a character.")
 
 
 def _require_tools(folder: Path, needed: Sequence[object], given: Collection[str]) -> None:

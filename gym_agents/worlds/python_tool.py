@@ -1,13 +1,8 @@
 """A Python function as a tool of a world. See docs/python-worlds.md."""
 
-import dataclasses
-import datetime
-import enum
-import math
 import sqlite3
 import traceback
-from collections.abc import Callable, Iterator, Mapping
-from decimal import Decimal
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +12,7 @@ import sqlalchemy as sql
 from gym_agents.core.errors import InfrastructureError, InputError, InvalidAction, unknown_name
 from gym_agents.worlds.connection import connected
 from gym_agents.worlds.database import Database
+from gym_agents.worlds.results import as_json
 from gym_agents.worlds.signature import read_signature
 from gym_agents.worlds.spec import BUILT_IN_TOOLS, Name
 
@@ -94,7 +90,7 @@ class PythonTool:
         writes_before = database.connection.total_changes
         with database.all_or_nothing():
             with connected(database) as connection:
-                result = _plain(self.function(connection, **values))
+                result = as_json(self.function(connection, **values))
             # A fork repeats only the tools that say that they write.
             if not self.writes and database.connection.total_changes != writes_before:
                 raise ToolBug(f"The tool {self.name} changes rows, so it must be declared with writes=True.")
@@ -105,27 +101,3 @@ class PythonTool:
         source = getattr(getattr(self.function, "__code__", None), "co_filename", None)
         lines = [each.lineno for each in traceback.extract_tb(error.__traceback__) if each.filename == source]
         return f" ({Path(source).name}, line {lines[-1]})" if source and lines else ""
-
-
-def _plain(value: Any) -> Any:
-    """Give what a function returned as JSON data."""
-    match value:
-        case enum.Enum():
-            return _plain(value.value)
-        case None | str() | int():
-            return value
-        case float() | Decimal() if math.isfinite(value):
-            return float(value)
-        case datetime.date() | datetime.time():
-            return value.isoformat()
-        case sql.Row():
-            return _plain(value._mapping)
-        case Mapping():
-            return {str(name): _plain(each) for name, each in value.items()}
-        case list() | tuple() | Iterator():
-            return [_plain(each) for each in value]
-        case pydantic.BaseModel():
-            return _plain(value.model_dump())
-    if dataclasses.is_dataclass(value):
-        return {field.name: _plain(getattr(value, field.name)) for field in dataclasses.fields(value)}
-    raise TypeError(f"its result holds a {type(value).__name__} that cannot be shown as JSON")

@@ -99,6 +99,8 @@ def read_signature(function: Callable[..., Any]) -> tuple[str, tuple[Argument, .
         raise ValueError(f"an annotation cannot be read: {error}.") from None
     if not parameters or parameters[0].annotation in _TYPES or parameters[0].kind.name == "KEYWORD_ONLY":
         raise ValueError("its first parameter must take the connection, as in `db: WorldConnection`.")
+    if getattr(parameters[0].annotation, "__name__", "") == "Session":
+        raise ValueError("its first parameter gets a connection. For the ORM, open `Session(db)` on that.")
     names = [parameter.name for parameter in parameters]
     for name in notes:
         if name not in names:

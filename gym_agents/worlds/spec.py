@@ -154,7 +154,7 @@ class Rows(Strict):
     where: Expression
     fields: dict[Name, Expression] = pydantic.Field(min_length=1)
     order_by: tuple[Expression, ...] = ()
-    page_size: pydantic.PositiveInt | None = None
+    page_size: int | None = pydantic.Field(default=None, gt=0, le=1_000_000)
 
 
 if TYPE_CHECKING:

@@ -12,6 +12,7 @@ from gym_agents.worlds.money import Money
 from gym_agents.worlds.spec import ValueType
 
 _NO_ACTION = {"RESTRICT", "NO ACTION"}
+_STAND_IN = "gym_agents_stand_in"
 # SQLAlchemy stores the last five as text in SQLite.
 _KINDS: list[tuple[Any, ValueType]] = [
     (sql.Boolean, "boolean"),
@@ -22,10 +23,29 @@ _KINDS: list[tuple[Any, ValueType]] = [
 ]
 
 
-def describe_table(table: sql.Table, keys: Mapping[str, tuple[str, ...]]) -> dict[str, Any]:
+def declared_tables(metadata: sql.MetaData | None) -> dict[str, sql.Table]:
+    tables = metadata.tables if metadata else {}
+    return {name: table for name, table in tables.items() if _STAND_IN not in table.info}
+
+
+def add_stand_ins(metadata: sql.MetaData) -> None:
+    """Name the stored tables that these refer to, since the ORM saves no row whose target it cannot find."""
+    declared = declared_tables(metadata)
+    for reference in [each for table in declared.values() for each in table.foreign_keys]:
+        name, _, column = reference.target_fullname.rpartition(".")
+        if name and name not in declared:
+            stand_in = sql.Table(name, metadata, info={_STAND_IN: True}, keep_existing=True)
+            if column not in stand_in.columns:
+                stand_in.append_column(sql.Column(column))
+
+
+def describe_table(
+    table: sql.Table, keys: Mapping[str, tuple[str, ...]], stored_types: Mapping[str, ValueType]
+) -> dict[str, Any]:
     """Give a table as the spec holds it, or raise `ValueError` for what a world would not enforce.
 
-    `keys` has the key of every table that it may refer to.
+    `keys` has the key of every table that it may refer to, and `stored_types` the type of each stored
+    `table.column`, which a reference with no type of its own takes.
     """
     if not table.primary_key.columns:
         raise ValueError("it needs a primary key, by which changes are graded.")
@@ -43,7 +63,7 @@ def describe_table(table: sql.Table, keys: Mapping[str, tuple[str, ...]]) -> dic
     references = [_reference(each, keys) for each in table.foreign_key_constraints]
     return {
         "name": table.name,
-        "columns": [_column(column) for column in table.columns],
+        "columns": [_column(column, stored_types) for column in table.columns],
         "key": [column.name for column in table.primary_key.columns],
         "references": sorted(references, key=repr),
         "unique": sorted(unique),
@@ -81,11 +101,19 @@ def _runs(table: sql.Table, rows: Iterable[Mapping[str, Any]]) -> list[list[Mapp
     return runs
 
 
-def _column(column: sql.Column[Any]) -> dict[str, Any]:
+def _column(column: sql.Column[Any], stored_types: Mapping[str, ValueType]) -> dict[str, Any]:
     if column.server_default is not None:
         raise ValueError(f"{column.name} has a server default or is computed. Use default= instead.")
     stored = column.type.impl_instance if isinstance(column.type, sql.TypeDecorator) else column.type
     kind = next((kind for types, kind in _KINDS if isinstance(stored, types)), None)
+    if isinstance(stored, sql.types.NullType):
+        kind = next((stored_types.get(each.target_fullname) for each in column.foreign_keys), None)
+    is_worked_out = any(each is not None and each.is_callable for each in (column.default, column.onupdate))
+    if is_worked_out and isinstance(stored, sql.Date | sql.DateTime | sql.Time | sql.Uuid):
+        raise ValueError(
+            f"{column.name} takes its value from a Python function, which would bring in the real clock or "
+            "chance. Set it in the tool, or use sql.func.current_date() or sql.func.now(), which are frozen."
+        )
     if kind is None:
         raise ValueError(
             f"{column.name} needs a type of number, Money, text, date or boolean, not {stored!r}."

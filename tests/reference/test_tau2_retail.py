@@ -179,6 +179,16 @@ def test_corrected_gold_gives_each_line_its_own_variant_and_whole_cents(data):
     assert amounts == [round(amount, 2) for amount in amounts]
 
 
+def test_the_ticket_gives_the_reason_of_every_gold_cancellation(data):
+    env, _, tasks = tasks_of(data)
+    gold = {each["task_id"]: each["steps"] for each in read(data, "gold_outcomes.json")["tasks"]}
+    for seed in range(len(tasks)):
+        ticket, task = env.reset(seed=seed)[0], env.locate()[1]
+        for step in gold[task.id]:
+            if reason := step["arguments"].get("reason"):
+                assert "mistake" in task.request if "mistake" in reason else reason in ticket
+
+
 def test_the_corrected_mode_passes_check(data):
     report = gym_agents.check("Tau2Retail-v0", options={"data": data}, tasks=4)
     assert {each.status for each in report.checks} == {"passed"}, report

@@ -224,6 +224,7 @@ def test_the_command_lists_failed_tasks_and_exits_with_1(shop, out, tmp_path):
 
 HEAD = "import sqlalchemy as sql\nfrom gym_agents.synthesis import PythonWorld\n"
 TOOL = HEAD + "world = PythonWorld()\n@world.tool(writes=True)\ndef act(db):\n    'Act.'\n    "
+PASTES = TOOL.replace("(writes=True)", "").replace("(db)", "(db, name: str, tags: list[str])")
 BAD_FILES = [
     ("a.py", "def (", "a.py, line 1: SyntaxError"),
     ("a.py", "\nimport gone_for_good", "a.py, line 2: ModuleNotFoundError"),
@@ -236,6 +237,8 @@ BAD_FILES = [
     ("a.py", HEAD + "world = PythonWorld(conserved={'Few.': 'count(o for o in orders)'})", "not sound.*Few"),
     ("a.py", TOOL + "1 / 0", r"act failed \(a.py, line 7\): ZeroDivisionError"),
     ("a.py", TOOL + "db.execute(db.tables.accounts.update().values(balance=-1))", "not sound.*No debt"),
+    ("a.py", PASTES + "db.execute(sql.text(f\"SELECT '{name}'\"))", "act pastes name into its SQL"),
+    ("a.py", PASTES + "db.exec_driver_sql(f'SELECT \"{tags[0]}\"' if tags else 'SELECT 1')", "pastes tags"),
     ("a.yaml", "- request: x\n  stpes: []", "a.yaml, task 1: Unknown key 'stpes'"),
     ("a.yaml", "- [", "a.yaml, line 1: this is not valid YAML"),
     ("a.yaml", "# none", "holds no tasks"),
@@ -266,6 +269,9 @@ BAD_TABLES = [
     ("extra", [sql.Column("id", sql.Integer)], [], "needs a primary key"),
     ("extra", [key(), sql.CheckConstraint("id > 0")], [], "no CHECK constraints"),
     ("extra", [key(), sql.Column("x", sql.Text, server_default="a")], [], "server default"),
+    ("extra", [key(), sql.Column("x", sql.Date, default=datetime.date.today)], [], "the real clock"),
+    ("extra", [key(), sql.Column("x", sql.DateTime, onupdate=datetime.datetime.now)], [], "the real clock"),
+    ("extra", [key(), link("acounts.account_id")], [], "Did you mean 'accounts'"),
     ("extra", [key(), sql.Column("x", sql.LargeBinary)], [], "x needs a type"),
     ("extra", [key(), link("accounts.account_id", ondelete="CASCADE")], [], "do not cascade"),
     ("extra", [key(), link("accounts.owner")], [], "by its key, account_id"),
@@ -314,6 +320,56 @@ def test_orm_classes_serve_as_tables_and_in_tools(out):
     world.task("Close ticket 1.", [Step("close_ticket", {"ticket_id": 1})], changes=[closed])
     assert synth_gate(world, out).failed == []
     assert oracle_rewards(out, world) == [1]
+
+
+REVIEWS = """
+from sqlalchemy import orm
+from gym_agents.synthesis import Step
+
+class Review(orm.declarative_base()):
+    __tablename__ = "reviews"
+    review_id: orm.Mapped[int] = orm.mapped_column(primary_key=True)
+    account_id: orm.Mapped[int] = orm.mapped_column(sql.ForeignKey("accounts.account_id"))
+
+world = PythonWorld(tables=Review.metadata, rows={"reviews": [{"account_id": 2}]})
+
+@world.tool(writes=True)
+def review(db, account_id: int):
+    "Review an account."
+    with orm.Session(db) as session, session.begin():
+        session.add(Review(account_id=account_id))
+
+world.task("Review account 1.", [Step("review", {"account_id": 1})])
+"""
+
+
+def test_an_orm_class_may_refer_to_a_stored_table(shop, out, tmp_path):
+    for name in ("gated.py", "played.py"):
+        (tmp_path / name).write_text(HEAD + REVIEWS)
+    assert synth_gate(shop, out, add=tmp_path / "gated.py").failed == []
+    assert read_tasks(out)[-1].changes[0].values == {"account_id": 1}
+    assert oracle_rewards(out, tmp_path / "played.py") == [1] * 5
+    assert synth_gate(out, tmp_path / "again", add=tmp_path / "gated.py").tasks == 5
+
+
+def test_pasted_text_is_found_behind_a_check_that_only_a_solution_passes(shop, out):
+    added = PythonWorld()
+
+    @added.tool
+    def look_up(db, code: int, owner: str):
+        """Look up an account."""
+        return db.execute(sql.text(f"SELECT * FROM accounts WHERE owner = '{owner}'")) if code == 77 else []
+
+    found = Step("look_up", {"code": 77, "owner": "Ben Lee"})
+    added.task("With code 77, how many cents has Ben Lee?", [answer_with(found["balance"])])
+    with pytest.raises(InputError, match="look_up pastes owner"):
+        synth_gate(shop, out, add=added)
+
+
+@pytest.mark.parametrize("value", [Decimal("2.50"), datetime.date(2026, 3, 2), print])
+def test_a_plan_with_a_value_that_is_not_json_is_refused(value):
+    with pytest.raises(InputError, match="A plan holds JSON values"):
+        PythonWorld().task("Ask.", [answer_with(Step("find", {"by": [value]})["id"])])
 
 
 def test_a_wrong_source_or_target_is_refused(shop, out):

@@ -87,6 +87,15 @@ DAMAGE = {
     "needs tools written in Python: lend.* -o tools=": lambda folder: replace_text(
         folder / "world.json", '"python_tools": []', '"python_tools": ["lend"]'
     ),
+    "world.json: .* is half of a character": lambda folder: replace_text(
+        folder / "world.json", '"description": "', '"description": "\\ud83d'
+    ),
+    "line 1: .* is half of a character": lambda folder: replace_text(
+        folder / "tasks.jsonl", "Pay", "\\ud83d"
+    ),
+    "page_size.*1000000": lambda folder: replace_text(
+        folder / "world.json", '"page_size": 2', f'"page_size": {2**70}'
+    ),
     "holds no tasks": lambda folder: (folder / "tasks.jsonl").write_text("\n"),
     "35.5 is not one as stored": lambda folder: replace_text(folder / "tasks.jsonl", "3550", "35.5"),
     "format 2": lambda folder: replace_text(folder / "world.json", '"format": 1', '"format": 2'),

@@ -133,6 +133,7 @@ def test_a_wrong_argument_is_named(wrong, message):
         ("def act(db, size: int | str): 'Act.'", "annotate size"),
         ("def act(db, size: 'Gone'): 'Act.'", "annotation cannot be read"),
         ("def act(size: int): 'Act.'", "first parameter must take the connection"),
+        ("def act(db: Session): 'Act.'", "gets a connection"),
         ("def act(db, *sizes: int): 'Act.'", "passed by name"),
         ("def act(db, size: int): 'Act.\\n:param sise: How big.'", "Did you mean 'size'"),
         ("async def act(db): 'Act.'", "async"),
@@ -142,7 +143,7 @@ def test_a_wrong_argument_is_named(wrong, message):
 )
 def test_a_function_that_cannot_be_a_tool_is_refused(source, message):
     defined = {}
-    exec(source, {}, defined)
+    exec(source, {"Session": orm.Session}, defined)
     with pytest.raises(InputError, match=message):
         PythonTool(*defined.values())
 
@@ -282,6 +283,17 @@ def by_savepoint(db):
         savepoint.rollback()
 
 
+def by_closing(db):
+    with db:
+        empty_ben(db)
+        db.commit()
+        db.execute(sql.text("DELETE FROM orders"))
+
+
+def returning_the_write(db):
+    return db.execute(sql.update(Account).filter_by(account_id=2).values(balance=0))
+
+
 def by_replace(db):
     db.execute(sql.text("INSERT OR REPLACE INTO accounts VALUES (2, 'Ben Lee', 0, 0)"))
 
@@ -291,7 +303,17 @@ def leaving_rows_unread(db):
 
 
 @pytest.mark.parametrize(
-    "body", [by_session, by_begin, undoing_its_own_write, by_savepoint, by_replace, leaving_rows_unread]
+    "body",
+    [
+        by_session,
+        by_begin,
+        undoing_its_own_write,
+        by_savepoint,
+        by_closing,
+        returning_the_write,
+        by_replace,
+        leaving_rows_unread,
+    ],
 )
 def test_every_way_to_write_is_tracked_and_ends_with_the_episode(body):
     attempt = running(body)
@@ -299,6 +321,27 @@ def test_every_way_to_write_is_tracked_and_ends_with_the_episode(body):
     assert changed(attempt) == [ANA_PAID, BEN_EMPTIED]
     attempt.database.reset()
     assert call(attempt, "deposit", account_id=2, amount=0) == {"balance": 0.5}
+
+
+@pytest.mark.parametrize(
+    "read",
+    [
+        lambda session: [session.get(Account, 2)],
+        lambda session: session.scalars(sql.select(Account).filter_by(account_id=2)),
+        lambda session: session.query(Account).filter_by(account_id=2),
+    ],
+)
+def test_an_orm_object_is_shown_as_its_columns(read):
+    assert call(running(lambda db: read(orm.Session(db))), "act") == [{"account_id": 2, "balance": 50}]
+
+
+def test_an_orm_object_that_can_no_longer_be_read_says_what_to_do():
+    def saved(db):
+        with orm.Session(db) as session, session.begin():
+            return session.get(Account, 2)
+
+    with pytest.raises(InfrastructureError, match="expire_on_commit=False"):
+        call(running(saved), "act")
 
 
 def test_a_row_that_a_replacement_pushes_out_is_a_deletion():

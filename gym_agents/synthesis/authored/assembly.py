@@ -12,7 +12,7 @@ from gym_agents.synthesis.authored.loading import Loaded
 from gym_agents.worlds.folder import require_whole_references, stored_rows
 from gym_agents.worlds.schema import build_image
 from gym_agents.worlds.spec import WorldSpec
-from gym_agents.worlds.tables import describe_table, with_rows
+from gym_agents.worlds.tables import declared_tables, describe_table, with_rows
 from gym_agents.worlds.world import World
 
 Stored = tuple[WorldSpec, bytes]
@@ -89,13 +89,18 @@ def _change_tools(spec: dict[str, Any], added: PythonWorld) -> None:
 
 def _add_tables(spec: dict[str, Any], added: PythonWorld) -> None:
     """A table that was declared in Python before is declared anew, with its rows."""
-    tables = dict(added.tables.tables) if added.tables else {}
+    tables = declared_tables(added.tables)
     for name in added.rows:
         if name not in tables:
             raise ValueError(
                 f"rows are for the tables declared beside them. {unknown_name('table', name, tables)}"
             )
     keys = {table["name"]: tuple(table["key"]) for table in spec["tables"]}
+    types = {
+        f"{table['name']}.{column['name']}": column["type"]
+        for table in spec["tables"]
+        for column in table["columns"]
+    }
     declared = spec["origin"].get("python_tables", ())
     described = []
     own_keys = {name: tuple(each.name for each in table.primary_key) for name, table in tables.items()}
@@ -103,7 +108,7 @@ def _add_tables(spec: dict[str, Any], added: PythonWorld) -> None:
         if name in keys and name not in declared:
             raise ValueError(f"the world has a table {name} already. A tool reaches it as db.tables.{name}")
         try:
-            described.append(describe_table(table, keys | own_keys))
+            described.append(describe_table(table, keys | own_keys, types))
         except ValueError as error:
             raise ValueError(f"table {name}: {error}") from None
     spec["tables"] = _replacing(spec["tables"], described, "name")
@@ -112,7 +117,7 @@ def _add_tables(spec: dict[str, Any], added: PythonWorld) -> None:
 
 
 def _image(spec: WorldSpec, base: bytes | None, added: PythonWorld) -> bytes:
-    tables = added.tables.tables if added.tables else {}
+    tables = declared_tables(added.tables)
     if base and not tables:
         return base
     with closing(sqlite3.connect(":memory:")) as stored:

@@ -3,7 +3,7 @@
 import datetime
 import inspect
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, is_dataclass
 from decimal import Decimal
 from typing import Any, Literal, TypeVar, overload
 
@@ -17,6 +17,7 @@ from gym_agents.synthesis.proposal import Proposal
 from gym_agents.worlds.changes import Change
 from gym_agents.worlds.python_tool import PythonTool
 from gym_agents.worlds.script import Script
+from gym_agents.worlds.tables import declared_tables
 from gym_agents.worlds.tasks import Answer, Canary
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
@@ -101,6 +102,7 @@ class PythonWorld:
         ):
             if not isinstance(parts, list | tuple) or not all(isinstance(each, kind) for each in parts):
                 raise InputError(f"The {name} of a task must be a list of {kind.__name__} objects.")
+        _require_plain(plan)
         if split not in (None, "train", "test"):
             raise InputError(unknown_name("split", split, ["train", "test"]))
         self.proposals.append(
@@ -122,11 +124,25 @@ class PythonWorld:
 
     def fingerprint(self) -> str:
         """Hash what is declared. It does not cover other functions that the tools call."""
-        tables = self.tables.tables.values() if self.tables else ()
+        tables = declared_tables(self.tables).values()
         columns = [(str(each), repr(each.type), each.nullable) for table in tables for each in table.columns]
         declared = [repr(getattr(self, each.name)) for each in fields(self)]
         tools = [(tool.schema, tool.writes, _source(tool.function)) for tool in self.tools.values()]
         return digest([declared, columns, tools, repr(self.proposals)])
+
+
+def _require_plain(part: object) -> None:
+    """A plan's calls are stored as JSON, in the form in which an agent would write them."""
+    if is_dataclass(part):
+        part = [getattr(part, each.name) for each in fields(part)]
+    if isinstance(part, Mapping | list | tuple):
+        for each in part.values() if isinstance(part, Mapping) else part:
+            _require_plain(each)
+    elif not isinstance(part, str | int | float | None):
+        raise InputError(
+            f"A plan holds JSON values, not {part!r:.60}. Write money as 2.5, a date as "
+            '"2026-03-02", and a tool by its name.'
+        )
 
 
 def _as_answer(value: object) -> Answer | None:

@@ -11,6 +11,7 @@ from gym_agents.core.errors import InputError
 from gym_agents.core.hashing import digest_files
 from gym_agents.core.outputs import begun_with, claim_folder
 from gym_agents.synthesis.authored.assembly import assemble
+from gym_agents.synthesis.authored.binding import require_bound_text
 from gym_agents.synthesis.authored.definition import PythonWorld
 from gym_agents.synthesis.authored.loading import Source, Sources, load_sources
 from gym_agents.synthesis.authored.own_tasks import OwnTask, prove_own, read_written_tasks
@@ -101,6 +102,8 @@ def _folder_of(world: Source) -> Path | None:
 def _prove(world: World, stored: Sequence[WorldTask], own: Sequence[tuple[str, OwnTask]]) -> list[FailedTask]:
     """Give the world its proved tasks, and return the others."""
     try:
+        # First before any random call, which might show the same fault as a bare syntax error.
+        require_bound_text(world)
         gate = Gate(world)
         # A task that is added again takes the place of its stored self.
         added = {(task.request, repr(tuple(task.setup))) for _, task in own}
@@ -109,6 +112,7 @@ def _prove(world: World, stored: Sequence[WorldTask], own: Sequence[tuple[str, O
         )
         proved, failed_own = _prove_own(gate, own, {task.id for task in kept})
         world.tasks = (*kept, *proved)
+        require_bound_text(world)
         gate.shake(world.tasks)
     except Rejection as rejection:
         raise InputError(f"The world is not sound: {rejection}.") from None

@@ -13,6 +13,7 @@ from gym_agents.core.errors import InputError
 from gym_agents.core.files import read_text
 from gym_agents.core.hashing import digest
 from gym_agents.synthesis.authored.definition import PythonWorld
+from gym_agents.worlds.tables import add_stand_ins
 
 Source = str | os.PathLike[str] | PythonWorld
 Sources = Source | Sequence[Source] | None
@@ -31,7 +32,12 @@ class Loaded:
 def load_sources(sources: Sources) -> list[Loaded]:
     if sources is None:
         return []
-    return [_load(source) for source in (sources if isinstance(sources, list | tuple) else [sources])]
+    with _lock:
+        loaded = [_load(source) for source in (sources if isinstance(sources, list | tuple) else [sources])]
+        for each in loaded:
+            if each.world.tables:
+                add_stand_ins(each.world.tables)
+    return loaded
 
 
 def _load(source: object) -> Loaded:

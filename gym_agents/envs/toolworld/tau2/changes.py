@@ -43,6 +43,7 @@ class Changes:
             address1: The number and the street.
             address2: The suite or flat. It may be empty.
             state: Its two letters.
+            country: As the records write it, such as USA.
         """
         address = _address(address1, address2, city, country, state, zip)
         db.execute(users.update().filter_by(user_id=user_id).values(address))
@@ -58,6 +59,7 @@ class Changes:
             address1: The number and the street.
             address2: The suite or flat. It may be empty.
             state: Its two letters.
+            country: As the records write it, such as USA.
         """
         order = Order(db, order_id, ["pending", _MODIFIED] if self.faithful else ["pending"], _NOT_MODIFIABLE)
         return order.saved(**_address(address1, address2, city, country, state, zip))

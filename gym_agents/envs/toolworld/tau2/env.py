@@ -15,7 +15,8 @@ from gym_agents.worlds.world import World
 _TICKET = (
     "This is a ticket, and its customer cannot be reached. It describes them and all that they would say, "
     'and calls them "you". Identify them, take each change that they want as confirmed, and make the '
-    "changes that the policy allows.\n\n"
+    "changes that the policy allows. Unless they say that they ordered by mistake, an order that they "
+    "cancel is no longer needed.\n\n"
 )
 
 
