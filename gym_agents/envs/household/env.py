@@ -1,0 +1,78 @@
+"""What both household environments share."""
+
+import copy
+from typing import Self
+
+from gym_agents.core.env import Outcome, TextEnv
+from gym_agents.core.errors import InputError
+from gym_agents.envs.household.game import Game
+from gym_agents.envs.household.goals import is_won
+from gym_agents.envs.household.oracle import next_action
+from gym_agents.envs.household.rules import apply
+from gym_agents.envs.household.state import Action, State
+
+
+class HouseholdEnv(TextEnv):
+    """Plays the game that a subclass loads."""
+
+    max_turns = 50
+    blocking = False
+
+    game: Game
+    state: State
+    _commands: dict[str, Action]
+
+    def load(self) -> Game:
+        """Give the game of `self.task`."""
+        raise NotImplementedError
+
+    def interpret(self, command: str) -> Action:
+        """Take a command that is not among the choices: find its action, or raise `InvalidAction`."""
+        raise NotImplementedError
+
+    def start(self) -> str:
+        self.game = self.load()
+        self.task_type = self.game.goal.task_type.value
+        self._enter(self.game.start)
+        return self.game.opening
+
+    def act(self, action: str) -> Outcome:
+        game, before = self.game, self.state
+        chosen = self._commands.get(action) or self.interpret(action)
+        after = apply(game.room, before, chosen)
+        if after is not before:
+            self._enter(after)
+        return Outcome(game.narrator.reply(chosen, before, after), is_won(game.room, after, game.goal))
+
+    def choices(self) -> list[str]:
+        return sorted(self._commands)
+
+    def visible_state(self) -> str:
+        """The opening and what the agent has changed since, which tells states apart and holds no secret."""
+        state, start = self.state, self.game.start
+        moved = () if state.inside is start.inside else state.inside ^ start.inside
+        changes = [moved, state.opened ^ start.opened, state.marks ^ start.marks]
+        if self.game.room.quirks:
+            changes += [state.vacated, () if state.lying is start.lying else state.lying ^ start.lying]
+        return f"{self.game.opening}|{state.location}|{state.held}|{[sorted(each) for each in changes]}"
+
+    def oracle(self) -> str:
+        self._require_game("oracle")
+        return self.game.command(next_action(self.game, self.state, self.max_turns - self.turn))
+
+    def fork(self) -> Self:
+        """The game and the state are frozen, so a fork shares them."""
+        self._require_game("fork")
+        twin = copy.copy(self)
+        twin._moves = list(self._moves)
+        twin.rng = copy.copy(self.rng)
+        twin.np_random = copy.deepcopy(self.np_random)
+        return twin
+
+    def _enter(self, state: State) -> None:
+        self.state = state
+        self._commands = self.game.commands(state)
+
+    def _require_game(self, method: str) -> None:
+        if not hasattr(self, "game"):
+            raise InputError(f"Call reset() before {method}().")
