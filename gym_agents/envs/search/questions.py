@@ -1,0 +1,88 @@
+"""Questions, and the files that hold them."""
+
+import functools
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from gym_agents.core.hashing import digest_files
+from gym_agents.core.records import Record, files_by_split, read_records, splits_of, stamp_of
+from gym_agents.envs.search.scoring import normalised
+
+_ANSWER_FIELDS = ("golden_answers", "answers", "answer", "reward_model.ground_truth.target")
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    text: str
+    answers: tuple[str, ...]
+    kind: str
+    difficulty: int | str
+    gold_titles: tuple[str, ...] = ()
+    """Of the paragraphs that lead to the answer. In a generated question they are in the order of its hops."""
+    gold_ids: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class QuestionSet:
+    splits: dict[Question, set[str]]
+    fingerprint: str
+
+
+def read_questions(location: Path) -> QuestionSet:
+    files = files_by_split(location.expanduser())
+    return _read(tuple((path, split, stamp_of(path)) for path, split in files))
+
+
+@functools.lru_cache(8)
+def _read(files: tuple[tuple[Path, str, object], ...]) -> QuestionSet:
+    questions, labels = [], []
+    for path, split, _ in files:
+        for record in read_records(path):
+            questions.append(_question(record))
+            labels.append(split or record.text("split", "extra_info.split", default="").lower())
+    splits: dict[Question, set[str]] = {}
+    contents = [normalised(question.text) for question in questions]
+    for question, names in zip(questions, splits_of(labels, contents), strict=True):
+        splits.setdefault(question, set()).update(names)
+    return QuestionSet(splits, digest_files(path for path, _, _ in files))
+
+
+def _question(record: Record) -> Question:
+    text = _asked_in_prompt(record) or record.text("question")
+    if record.get(*_ANSWER_FIELDS) is None:
+        raise record.missing(_ANSWER_FIELDS[0])
+    answers = _texts(record, record.get(*_ANSWER_FIELDS), _ANSWER_FIELDS[0])
+    if not answers:
+        raise record.error(f"the field {_ANSWER_FIELDS[0]!r} is empty.")
+    return Question(
+        text,
+        answers,
+        record.text("type", "data_source", default="question"),
+        record.text("level", "metadata.level", default="unknown"),
+        _supporting_titles(record),
+        _texts(record, record.get("gold_doc_ids"), "gold_doc_ids"),
+    )
+
+
+def _asked_in_prompt(record: Record) -> str:
+    """Search-R1's prompt ends with the question. The rest, with its example answer, is never shown."""
+    match record.get("question", "prompt"):
+        case [*_, {"content": str(content)}] if "Question:" in content:
+            return record.as_text(content.partition("Question:")[2], "prompt")
+    return ""
+
+
+def _supporting_titles(record: Record) -> tuple[str, ...]:
+    """HotpotQA gives pairs of title and sentence, and its copies in Parquet a list of each."""
+    facts = record.get("supporting_facts", "metadata.supporting_facts")
+    if isinstance(facts, dict):
+        facts = facts.get("title")
+    elif isinstance(facts, list):
+        facts = [fact[0] if isinstance(fact, list) and fact else fact for fact in facts]
+    return _texts(record, facts, "supporting_facts")
+
+
+def _texts(record: Record, value: Any, name: str) -> tuple[str, ...]:
+    values = [] if value is None else value if isinstance(value, list) else [value]
+    return tuple(dict.fromkeys(filter(None, (record.as_text(each, name) for each in values))))
