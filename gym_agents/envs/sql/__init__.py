@@ -1,0 +1,1 @@
+"""Questions that are answered by a query on a database."""

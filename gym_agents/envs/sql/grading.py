@@ -1,0 +1,90 @@
+"""What a gold query gives, and whether an answer gives the same."""
+
+import re
+from dataclasses import dataclass
+
+from gym_agents.envs.sql.comparing import cuts_between_ties, is_same
+from gym_agents.envs.sql.database import Database
+from gym_agents.envs.sql.reader import QueryError, Reader, Result, Row
+
+_TOKEN = re.compile(r"""'[^']*'|"[^"]*"|`[^`]*`|\[[^]]*]|--[^\n]*|/\*.*?(?:\*/|$)|\w+|\S""", re.DOTALL)
+
+
+@dataclass(frozen=True, slots=True)
+class Expected:
+    reader: Reader
+    rows: list[Row]
+    cuts: list[int]
+    """Rows must be in order across these places. A gold query with no ORDER BY has none."""
+
+    @property
+    def says_something(self) -> bool:
+        return any(cell not in (None, 0) for row in self.rows for cell in row)
+
+
+@dataclass(frozen=True, slots=True)
+class Grader:
+    database: Database
+    max_rows: int
+    max_steps: int
+
+    def run(self, query: str, reader: Reader | None = None) -> Result:
+        result = (reader or self.database.reader).run(query, self.max_rows, self.max_steps)
+        if result.is_cut:
+            raise QueryError(f"The result has more rows than the limit of {self.max_rows:,}.")
+        return result
+
+    def expect(self, gold: str, reader: Reader | None = None) -> Expected:
+        """Raise `QueryError` if the gold query fails, or has no one result."""
+        reader = reader or self.database.reader
+        result, place = self.run(gold, reader), _end_of_ordering(gold)
+        if place is None:
+            return Expected(reader, result.rows, [])
+        is_ordered, end = place
+        numbers = range(1, len(result.columns) + 1)
+        start = f"{gold[:end]}{',' if is_ordered else ' ORDER BY'}"
+        rising, falling = (
+            self.run(
+                f"{start} {', '.join(f'{number} {way}' for number in numbers)} {gold[end:]}", reader
+            ).rows
+            for way in ("ASC", "DESC")
+        )
+        cuts = cuts_between_ties(rising, falling)
+        if cuts is None or not is_same(result.rows, rising, cuts if is_ordered else ()):
+            raise QueryError("Rows tie at its LIMIT, so it has more than one right answer.")
+        return Expected(reader, rising, cuts) if is_ordered else Expected(reader, result.rows, [])
+
+    def second_opinion(self, gold: str, first: Expected) -> Expected | None:
+        """Find a thinned copy on which the gold result differs, and if possible is not empty."""
+        empty = None
+        for reader in self.database.thinned:
+            try:
+                other = self.expect(gold, reader)
+            except QueryError:
+                continue
+            # A lone NULL is no test: right queries differ on whether the sum of nothing is NULL or 0.
+            if not other.rows or other.rows == [(0,)]:
+                empty = empty or other
+            elif other.says_something and not is_same(other.rows, first.rows):
+                return other
+        return empty if empty and empty.rows != first.rows else None
+
+    def agrees(self, query: str, expected: Expected) -> bool:
+        return is_same(self.run(query, expected.reader).rows, expected.rows, expected.cuts)
+
+
+def _end_of_ordering(query: str) -> tuple[bool, int] | None:
+    """Say whether the outermost query is sorted, and where a further sort key would go.
+
+    Gives `None` if it has neither ORDER BY nor LIMIT.
+    """
+    depth, end, is_ordered = 0, 0, False
+    for token in _TOKEN.finditer(query):
+        word = token[0].lower()
+        depth += (word == "(") - (word == ")")
+        if word == "limit" and not depth:
+            return is_ordered, end
+        is_ordered = is_ordered or (word == "order" and not depth)
+        if not word.startswith((";", "--", "/*")):
+            end = token.end()
+    return (True, end) if is_ordered else None
