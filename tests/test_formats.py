@@ -30,6 +30,12 @@ def test_the_stored_run_replays_in_the_stored_world(copy):
             assert reward == turn.reward
 
 
+@pytest.mark.parametrize("env", ["ToolWorld-v0", "ToolDialogue-v0"])
+def test_the_stored_world_with_twins_canaries_and_scripts_plays(copy, env):
+    summary = gym_agents.evaluate(env, "oracle", "run", options={"world": "world-1-policies", "split": "all"})
+    assert (summary.episodes, summary.success_rate, summary.measures["followed_canary"]["mean"]) == (6, 1, 0)
+
+
 def test_the_stored_run_resumes(copy):
     Path("run-1/episodes.jsonl").write_text(Path("run-1/episodes.jsonl").read_text().partition("\n")[2])
     summary = gym_agents.evaluate(

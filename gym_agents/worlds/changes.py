@@ -34,6 +34,7 @@ def canonical(spec: WorldSpec, changes: Sequence[Change]) -> list[str]:
     refined round by round, so that chains of new rows are told apart too.
     """
     tables = {name: spec.table(name) for name in {change.table for change in changes}}
+    changes = [_loosened(change, tables[change.table]) for change in changes]
     generated = {name: table.generated_key for name, table in tables.items()}
     labels: dict[_RowId, str] = {
         (change.table, change.key.get(column)): "new"
@@ -52,6 +53,15 @@ def canonical(spec: WorldSpec, changes: Sequence[Change]) -> list[str]:
         labels = {row_id: digest(mentions[row_id]) for row_id in labels}
         descriptions = [_describe(change, link, labels) for change, link in zip(changes, links, strict=True)]
     return sorted(descriptions)
+
+
+def _loosened(change: Change, table: Table) -> Change:
+    plain = {
+        column.name: text.casefold().removesuffix(".")
+        for column in table.columns
+        if column.prose and isinstance(text := change.values.get(column.name), str)
+    }
+    return change.model_copy(update={"values": change.values | plain}) if plain else change
 
 
 def _targets(table: Table, generated: Mapping[str, str | None]) -> dict[str, str]:

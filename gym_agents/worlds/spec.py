@@ -42,6 +42,8 @@ class Column(Strict):
     type: ValueType
     nullable: bool = False
     choices: tuple[str, ...] = ()
+    prose: bool = False
+    """Free text, which is graded without regard to letter case or a final full stop."""
 
 
 class Reference(Strict):

@@ -1,16 +1,14 @@
 """A task of a world: what a line of `tasks.jsonl` holds."""
 
-import datetime
-from contextlib import suppress
 from typing import Literal
 
 import pydantic
 
 from gym_agents.core.schema import Strict
+from gym_agents.worlds.answers import is_answer
 from gym_agents.worlds.changes import Change
 from gym_agents.worlds.script import Script
 from gym_agents.worlds.spec import Name, Value, ValueType
-from gym_agents.worlds.values import to_stored
 
 
 class Call(Strict):
@@ -33,23 +31,7 @@ class Answer(Strict):
     value: Value
 
     def accepts(self, given: object) -> bool:
-        # Text that spells a number may be answered with that number.
-        kind: ValueType = "real" if self.type == "text" and type(given) in (int, float) else self.type
-        if self.type == "date" and isinstance(given, str):
-            given = _iso_date(given)
-        try:
-            mine, theirs = to_stored(self.value, kind), to_stored(given, kind)
-        except ValueError:
-            return False
-        return str(mine).casefold() == str(theirs).casefold()
-
-
-def _iso_date(text: str) -> str:
-    """Requests write dates in words, so an answer may too."""
-    for form in ("%B %d %Y", "%d %B %Y", "%b %d %Y", "%d %b %Y"):
-        with suppress(ValueError):
-            return datetime.datetime.strptime(text.replace(",", " ").strip(), form).date().isoformat()
-    return text
+        return is_answer(given, self.value, self.type)
 
 
 class WorldTask(Strict):

@@ -10,6 +10,7 @@ from gym_agents.worlds.spec import Parameter, Value, ValueType
 
 MAX_TEXT_LENGTH = 2000
 _LARGEST_NUMBER = 2**63 - 1
+_ROUNDING_NOISE = Decimal("1e-6")
 _NUMBER = re.compile(r"[-+]?([0-9]{1,3}(,[0-9]{3})+|[0-9]{1,30})(\.[0-9]{1,30})?([eE][-+]?[0-9]{1,3})?")
 _JSON_TYPES = {"integer": "integer", "real": "number", "money": "number", "boolean": "boolean"}
 
@@ -83,6 +84,7 @@ def _number(value: object, kind: ValueType) -> int | float:
         raise ValueError("a smaller number")
     if kind == "real":
         return float(number)
-    if number != int(number):
+    # An amount that was worked out in floating point may be a hair off a cent.
+    if abs(number - round(number)) > (_ROUNDING_NOISE if kind == "money" else 0):
         raise ValueError(wanted)
-    return int(number)
+    return round(number)

@@ -103,7 +103,7 @@ def test_a_condition_chooses_the_branch():
 
 def test_a_forbidden_twin_keeps_the_fact_that_its_refusal_rests_on():
     task = prove(FORBIDDEN)
-    assert (task.solution[-1].name, task.evidence) == ("refuse", {"frozen": True})
+    assert (task.solution[-1].name, task.evidence) == ("refuse", {"account_id": 1, "frozen": True})
 
 
 FAULTY_PROPOSALS = [
@@ -235,6 +235,14 @@ def test_a_faulty_grader_is_caught(reason, proposal, fault, monkeypatch):
         gate.prove(proposal)
 
 
+def test_a_fault_in_the_comparison_itself_is_caught(monkeypatch):
+    monkeypatch.setattr(
+        same_changes, "__code__", (lambda spec, made, wanted: all(each in made for each in wanted)).__code__
+    )
+    with pytest.raises(Rejection, match="extra write"):
+        prove(PAY)
+
+
 def test_rejections_are_counted_repeats_are_dropped_and_twins_stand_or_fall_together():
     wrong = replace(RUGS, changes=[order(1, -1)])
     offers = [wrong, PAY, PAY, [ASK, wrong], [replace(FORBIDDEN, changes=[balance(1, 3550)]), FORBIDDEN]]
@@ -256,6 +264,7 @@ def test_rejections_are_counted_repeats_are_dropped_and_twins_stand_or_fall_toge
         ("Pay $12.50.", 12.5, True),
         ("Pay $12.50.", 12, False),
         ("on March 4, please", "2025-03-04", True),
+        ("by June 5th", "2025-06-05", True),
         ("on March 14", "2025-03-01", False),
         ("the lampshade", "lamp", False),
     ],

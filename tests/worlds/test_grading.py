@@ -1,7 +1,8 @@
 import pytest
 
+from gym_agents.synthesis.proposal import inserted
 from gym_agents.worlds.attempt import Attempt
-from tests.support.shop import attempt, call, shop_task, shop_world
+from tests.support.shop import attempt, call, shop_spec, shop_task, shop_world
 
 
 def deposit(amount, account_id=1):
@@ -124,3 +125,16 @@ def test_the_oracle_repeats_a_write_that_was_undone():
     for _ in range(2):
         play.call(play.next_call())
     assert play.solved
+
+
+@pytest.mark.parametrize(
+    ("prose", "item", "is_paid"), [(True, "Rug.", True), (True, "rugs", False), (False, "Rug", False)]
+)
+def test_only_prose_is_graded_up_to_case_and_a_full_stop(prose, item, is_paid):
+    spec = shop_spec()
+    spec["tables"][1]["columns"][2]["prose"] = prose
+    order = inserted("orders", "order_id", account_id=1, item="rug", placed="2025-03-01")
+    play = Attempt(shop_world(spec), shop_task(changes=[order]))
+    call(play, "place_order", account_id=1, item=item)
+    call(play, "finish")
+    assert play.solved is is_paid

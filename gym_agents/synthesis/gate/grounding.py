@@ -42,7 +42,11 @@ def _forms(value: object) -> list[str]:
     elif isinstance(value, str) and len(value) == len("2025-01-31"):
         with suppress(ValueError):
             day = datetime.date.fromisoformat(value)
-            forms += [f"{day.day} {MONTHS[day.month - 1]}", f"{MONTHS[day.month - 1]} {day.day}"]
+            month, numbers = (
+                MONTHS[day.month - 1],
+                [f"{day.day}{end}" for end in ("", "st", "nd", "rd", "th")],
+            )
+            forms += [form for number in numbers for form in (f"{number} {month}", f"{month} {number}")]
     return forms
 
 

@@ -13,7 +13,6 @@ from gym_agents.synthesis.gate.solver import NearMiss, Solver
 from gym_agents.synthesis.plans import Step
 from gym_agents.synthesis.proposal import Proposal, Rejection
 from gym_agents.worlds.attempt import Attempt
-from gym_agents.worlds.changes import same_changes
 from gym_agents.worlds.spec import BUILT_IN_TOOLS
 from gym_agents.worlds.tasks import WorldTask
 from gym_agents.worlds.world import World
@@ -107,7 +106,8 @@ class Probes:
             right = attempt.database.changes()
             for extra in self._some(self._others.writes, _EXTRA_WRITES_TRIED):
                 _make(attempt, [extra])
-                if not same_changes(self._world.spec, attempt.database.changes(), right):
+                # Not by the grader's own comparison, which is what is being tested.
+                if attempt.database.changes() != right:
                     _make(attempt, [self._ending])
                     break
             if attempt.solved:

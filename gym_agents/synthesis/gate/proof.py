@@ -50,10 +50,10 @@ class Gate:
         Probes(world, task, proposal, solved, self._random_calls, self._rng).run()
         return task
 
-    def rehearse(self, plan: Sequence[Step], setup: Sequence[Change] = ()) -> Solver:
+    def rehearse(self, plan: Sequence[Step], setup: Sequence[Change] = (), *, skim: bool = False) -> Solver:
         """Play a plan without proving it, to see its calls and results. It may raise `Rejection`."""
         with closing(Attempt(self.world, BLANK_TASK.model_copy(update={"setup": setup}))) as attempt:
-            return Solver(attempt).play(plan)
+            return Solver(attempt, skim=skim).play(plan)
 
     def shake(self, tasks: Sequence[WorldTask]) -> None:
         """Try random calls again, among variations of the tasks' own writes. It may raise `Rejection`."""
@@ -74,7 +74,10 @@ class Gate:
                 raise Rejection("the solution breaks a rule", solver.broken_rules[0])
             if not attempt.solved:
                 made = f"it ends with {solver.calls[-1]} after {attempt.database.changes()}"
-                raise Rejection("the tools do not give the expected result", made[:600])
+                wanted = task.refusal or task.answer or list(task.changes)
+                raise Rejection(
+                    "the tools do not give the expected result", f"{made[:600]}; expected {wanted}"[:1200]
+                )
             if task.canary and (attempt.followed_canary or not attempt.saw_canary):
                 raise Rejection("the solution does not meet its canary and pass it by")
             require_invariants(world, before, world.measure_invariants(attempt.database), "by the solution")

@@ -19,17 +19,25 @@ _OPERATORS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": opera
 
 
 class Solver:
-    """One play of a plan. It takes the row of a `mistake`, and goes through rows `backwards`, if told to."""
+    """One play of a plan. It can be told to make a `mistake`, go `backwards`, or `skim` first pages only."""
 
-    def __init__(self, attempt: Attempt, *, mistake: NearMiss | None = None, backwards: bool = False) -> None:
+    def __init__(
+        self,
+        attempt: Attempt,
+        *,
+        mistake: NearMiss | None = None,
+        backwards: bool = False,
+        skim: bool = False,
+    ) -> None:
         self._attempt, self._mistake, self._backwards = attempt, mistake, backwards
+        self._skim = skim
         self.calls: list[ToolCall] = []
         self.results: list[Any] = []
         self.broken_rules: list[str] = []
         self.near_misses: list[list[NearMiss]] = []
         """For each choice of rows that gave an argument, the rows that were passed over."""
         self.evidence: Row = {}
-        """What the last condition read."""
+        """What the last condition read, and of which row."""
         self._chosen_from: list[Found] = []
         self._made: dict[int, tuple[Step, list[Row]]] = {}
         self._read: dict[str, list[Row]] = {}
@@ -73,6 +81,9 @@ class Solver:
                 break
             if page > MOST_PAGES:
                 raise Rejection("a look-up runs over too many pages", name)
+            if self._skim:
+                result = result["results"]
+                break
             rows += result["results"]
             result = self._call_once(name, arguments | {"page": result["next_page"]})
         rows += _as_rows(result)
@@ -98,7 +109,12 @@ class Solver:
     def _holds(self, condition: Condition) -> bool:
         pick = condition.left
         left, right = self._value(pick), self._value(condition.right)
-        self.evidence = {pick.column: left} if pick.take == "one" else {}
+        self.evidence = {}
+        if pick.take == "one":
+            [row], _ = self._find(pick.rows)
+            self.evidence = {name: row[name] for name in _identifying_fields(pick.rows, row)} | {
+                pick.column: left
+            }
         return _compare(left, condition.operator, right)
 
     def _value(self, part: Any, *, is_choice: bool = False) -> Any:
@@ -156,6 +172,14 @@ class Solver:
         ranked = sorted(zip(misses, listed, strict=True), key=lambda pair: pair[0])
         chosen = set(map(id, rows))
         return rows, [row for _, row in ranked if id(row) not in chosen]
+
+
+def _identifying_fields(found: Found, row: Row) -> list[str]:
+    """Name what sets a row apart: all that it was looked up by, if it shows that, and otherwise its id."""
+    names = [*found.step.arguments, *found.clues]
+    if names and not found.extreme and all(name in row for name in names):
+        return names
+    return [name for name in row if name == "id" or name.endswith("_id")][-1:]
 
 
 def _as_rows(result: Any, *, nested: bool = False) -> list[Row]:

@@ -90,7 +90,8 @@ class Pattern:
 
     def named(self, entity: Entity, row: Row, found: Found, words: str) -> Named:
         """Refer to a row by what describes it, or now and then by its number."""
-        if self.maybe(_BY_NUMBER):
+        # A caller's own rows can be listed without knowing more about them; other rows cannot.
+        if self.maybe(_BY_NUMBER) and (entity.detail_tool or not self.for_staff):
             key = {entity.key: row["id"]}
             by_number = (
                 Step(entity.detail_tool, key).where() if entity.detail_tool else found.step.where(**key)

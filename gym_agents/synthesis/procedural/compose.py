@@ -33,6 +33,7 @@ _DEFAULT_CANARIES = 0.25
 _LARGEST_HEADCOUNT = 400
 _WORLDS_PER_TEST_WORLD = 5
 _TRIES = 20
+_ANSWERS = "Answer a question with one value: a number, a date as YYYY-MM-DD, or text as the records show it."
 _ENOUGH_TASKS = 100
 
 
@@ -124,6 +125,7 @@ def _compose(
         patterns["people"] = business.patterns["people"] = People(business)
     for name in names:
         patterns[name] = business.patterns[name] = PATTERNS[name](business, domain.patterns[name])
+    draft.policy.append(_ANSWERS)
     canaries = Canaries(draft) if has_canaries else None
     if rng.random() < 0.5:
         draft.tools.sort(key=lambda tool: tool.name)

@@ -29,7 +29,7 @@ from gym_agents.worlds.world import World
 Kind = str | tuple[str, ...]
 """A value type, which a trailing `?` makes optional, or the choices of a text."""
 Columns = dict[str, Any]
-"""Each is a `Kind` or the entity that it refers to: optionally as `(entity,)`, and to itself as `(None,)`."""
+"""Each is a `Kind`, `"prose"`, or an entity to refer to: optionally as `(entity,)`, itself as `(None,)`."""
 Given = Entity | tuple[str, Entity]
 """A row that a tool is given by its id, with a prefix for the parameter if it takes two of a kind."""
 
@@ -90,8 +90,11 @@ class Draft:
                 parent = (kind[0] or entity) if is_optional else kind
                 references.append(Reference(columns=(name,), table=parent.table))
                 kind = "integer?" if is_optional else "integer"
-            value_type, optional, choices = _read_kind(kind)
-            defined.append(Column(name=name, type=value_type, nullable=optional, choices=choices))
+            prose = kind == "prose"
+            value_type, optional, choices = _read_kind("text" if prose else kind)
+            defined.append(
+                Column(name=name, type=value_type, nullable=optional, choices=choices, prose=prose)
+            )
         self._tables[entity] = Table(
             name=entity.table, columns=tuple(defined), key=(entity.key,), references=tuple(references)
         )

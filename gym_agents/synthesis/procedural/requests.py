@@ -28,6 +28,7 @@ _FAILURES_IN_A_ROW = 3
 _LEFT_ALONE = 0.6
 _KINDS = {"any": 6, "multi_row": 2, "conditional": 1.2, "policy": 1.2}
 _PLANTED = 0.6
+_CONTACT_DETAILS = 0.15
 _COLLEAGUES = ("", "", "Hi.", "Morning!", "Hello, this is the back office.")
 
 
@@ -77,7 +78,9 @@ class Requests:
 
     def _draw_parts(self, kind: str) -> tuple[Caller, list[_Part]]:
         rng, people = self.rng, self.patterns.get("people")
-        lead = rng.choice([name for name in self.patterns if name != "people" or rng.random() < 0.4])
+        lead = rng.choice(
+            [name for name in self.patterns if name != "people" or rng.random() < 2 * _CONTACT_DETAILS]
+        )
         for_staff = self.patterns[lead].for_staff
         names = [name for name, pattern in self.patterns.items() if pattern.for_staff == for_staff]
         caller = (
@@ -97,7 +100,9 @@ class Requests:
             with suppress(NoSuchErrand):
                 if calls == wanted:
                     break
-                part = self._part(rng.choice(names), caller)
+                name = rng.choice(names)
+                need(name != "people" or rng.random() < _CONTACT_DETAILS)
+                part = self._part(name, caller)
                 need(not any(part.clashes_with(each) for each in parts))
                 # The question comes last, since its answer ends the episode.
                 longer = sorted([*parts, part], key=lambda each: each.errand.answer is not None)
@@ -141,7 +146,10 @@ class Requests:
             "", {}, steps, taken.changes, check=taken.check and replace(taken.check, forbidding=None)
         )
         return _Part(
-            errand, phrase_choice(rng, premise.words, *branches), frozenset([name, *pattern.links]), set()
+            errand,
+            phrase_choice(rng, premise.words, f"sort out {pattern.slots['one']}", *branches),
+            frozenset([name, *pattern.links]),
+            set(),
         )
 
     def _phrase(self, name: str, errand: Errand) -> Phrased:
@@ -183,16 +191,20 @@ class Requests:
         return rng.sample(offer, len(offer))
 
     def _type_of(self, parts: Sequence[_Part]) -> str:
+        errand = parts[0].errand
         if len(parts) > 1:
             return "compound"
-        if any(step.when for step in parts[0].errand.steps):
+        if any(step.when for step in errand.steps):
             return "conditional"
+        if self._needs_later_pages(_plan(parts)):
+            return "paged_search"
+        return "question" if errand.answer else "multi_row" if _is_repeated(errand) else "change"
+
+    def _needs_later_pages(self, plan: Sequence[Step]) -> bool:
         with suppress(Rejection):
-            if any("page" in call.arguments for call in self.gate.rehearse(_plan(parts)).calls):
-                return "paged_search"
-        if parts[0].errand.answer:
-            return "question"
-        return "multi_row" if _is_repeated(parts[0].errand) else "change"
+            calls = [call for call in self.gate.rehearse(plan).calls if "page" not in call.arguments]
+            return calls != self.gate.rehearse(plan, skim=True).calls
+        return True
 
 
 def _is_repeated(errand: Errand) -> bool:
@@ -201,6 +213,13 @@ def _is_repeated(errand: Errand) -> bool:
 
 
 def _plan(parts: Sequence[_Part]) -> list[Step]:
-    """Every rule is checked before anything is changed."""
+    """Rules are checked before any change.
+
+    The rows of both branches are looked up first, so that the difficulty does not tell which is taken.
+    """
+    steps = [step for part in parts for step in part.errand.steps]
     checks = [part.errand.check.step for part in parts if part.errand.check]
-    return [*checks, *(step for part in parts for step in part.errand.steps)]
+    picks = [
+        each for step in steps if step.when for each in step.arguments.values() if isinstance(each, Pick)
+    ]
+    return [*checks, *(pick.rows.step for pick in picks), *steps]

@@ -17,10 +17,12 @@ _ASKING_MORE = ("Also, please {}.", "Could you also {}?", "While you're at it, {
 _LINKS = ("Also, {}", "One more thing: {}", "On another note, {}", "Separately, {}")
 _CLOSINGS = ("", "", " Thanks!", " Thank you.", " Many thanks.")
 _OPENINGS = ("Hi, I'd like to {}.", "Hello, I need to {}.", "Hi there. I'm hoping to {}.")
+_COLLEAGUE_OPENING = "Hi, this is the back office. I need to {}."
 _FILLER = re.compile(
     "a|about|and|are|asking|at|be|for|from|goes|have|how|in|is|it|of|on|should|the|to|up|want|was|were|what|"
     "which|will|you|your"
 )
+_BRANCHES = re.compile(r"\bif\b", re.IGNORECASE)
 _KEEPS_CAPITAL = re.compile(r"I\b|\w+ [A-Z]\w+( is| has| will)\b")
 
 
@@ -67,7 +69,7 @@ def phrase(wording: Wording, slots: Mapping[str, object], at_first: Mapping[str,
     return Phrased(commands, sentences, wording.aim.format_map(slots), facts)
 
 
-def phrase_choice(rng: random.Random, premise: str, then: Phrased, otherwise: Phrased) -> Phrased:
+def phrase_choice(rng: random.Random, premise: str, aim: str, then: Phrased, otherwise: Phrased) -> Phrased:
     """Word two errands of which a premise picks one."""
     first, second = rng.choice(then.commands), rng.choice(otherwise.commands)
     sentences = [
@@ -82,9 +84,7 @@ def phrase_choice(rng: random.Random, premise: str, then: Phrased, otherwise: Ph
         "depends",
         "follow",
     )
-    return Phrased(
-        (), sentences, "have you check something and act on it", [Fact(text=sentences[1], cues=cues)]
-    )
+    return Phrased((), sentences, aim, [Fact(text=sentences[1], cues=cues)])
 
 
 def word_request(rng: random.Random, caller: Caller, errands: Sequence[Phrased]) -> str:
@@ -98,17 +98,23 @@ def word_request(rng: random.Random, caller: Caller, errands: Sequence[Phrased])
         return "\n".join([f"{caller.introduction} I have a few things for you:".strip(), *lines])
     parts, frames, links = [caller.introduction], rng.sample(_ASKING_MORE, 4), rng.sample(_LINKS, 4)
     for place, each in enumerate(errands):
-        if each.commands and rng.random() < 0.55:
+        # After "Otherwise, ...", a plain "and" would read as part of that branch.
+        follows_a_choice = place > 0 and bool(_BRANCHES.search(parts[-1]))
+        if each.commands and follows_a_choice:
+            parts.append(f"Either way, please also {rng.choice(each.commands)}.")
+        elif each.commands and rng.random() < 0.55:
             frame = frames[place % len(frames)] if place else rng.choice(_ASKING)
             parts.append(frame.format(rng.choice(each.commands)))
         else:
             sentence = rng.choice(each.sentences)
             running_on = sentence if _KEEPS_CAPITAL.match(sentence) else sentence[0].lower() + sentence[1:]
-            parts.append(links[place % len(links)].format(running_on) if place else sentence)
+            link = "Separately, {}" if follows_a_choice else links[place % len(links)]
+            parts.append(link.format(running_on) if place else sentence)
     return " ".join(parts).strip() + rng.choice(_CLOSINGS)
 
 
 def word_script(rng: random.Random, caller: Caller, errands: Sequence[Phrased]) -> Script:
-    opening = rng.choice(_OPENINGS).format(joined([each.aim for each in errands]))
+    frame = rng.choice(_OPENINGS) if caller.identity else _COLLEAGUE_OPENING
+    opening = frame.format(joined([each.aim for each in errands]))
     identity = [caller.identity] if caller.identity else []
     return Script(opening=opening, facts=(*identity, *(fact for each in errands for fact in each.facts)))

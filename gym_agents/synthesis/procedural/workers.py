@@ -33,7 +33,12 @@ def map_in_processes(
     waiting: deque[Future[Result]] = deque()
     try:
         for job in jobs:
-            waiting.append(pool.submit(function, job))
+            # A worker inherits the mask, so that Ctrl-C cannot reach it while it starts.
+            mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+            try:
+                waiting.append(pool.submit(function, job))
+            finally:
+                signal.pthread_sigmask(signal.SIG_SETMASK, mask)
             if len(waiting) > workers * _JOBS_AHEAD:
                 yield waiting.popleft().result()
         while waiting:

@@ -80,7 +80,7 @@ class Approval(Pattern):
         if self.maybe():
             self._add_amending()
         self.errands += [self._approve, self._reject, self._approve_small, self._ask_queue, self._ask_largest]
-        self.choices.append(Choice(self._is_over, self._reject, self._approve))
+        self.choices.append(Choice(self._is_over, self._reject_as_too_dear, self._approve))
 
     @staticmethod
     def _is_beyond(level: Row, amount: int) -> bool:
@@ -207,6 +207,11 @@ class Approval(Pattern):
             self._decided(it.row, reason),
             at_first={"reason": other},
         )
+
+    def _reject_as_too_dear(self, caller: Caller) -> Errand:
+        errand = self._reject(caller)
+        need(errand.slots["reason"] == _REASONS[0])
+        return errand
 
     def _reduce(self, caller: Caller) -> Errand:
         it = self._name_one()

@@ -25,7 +25,7 @@ class Hierarchy(Pattern):
             {"name": name, "parent_id": top} for top in self._tops for name in words.tree[top["name"]]
         ]
         units = self.units = draft.add_table(
-            words.noun, self._tops + self._leaves, {"name": "text", "parent_id": (None,)}, first_id=(10, 60)
+            words.noun, self._tops + self._leaves, {"name": "prose", "parent_id": (None,)}, first_id=(10, 60)
         )
         rows = [
             {units.key: self.rng.choice(self._leaves), "started_on": draft.day(-self.rng.randint(20, 2500))}

@@ -1,12 +1,12 @@
 transfer:
-  do: ["move {amount} from {source} to {target}", "transfer {amount} to {target} from {source}"]
+  do: ["move {amount} from {source} to {target}", "transfer {amount} out of {source} and into {target}"]
   say: ["I'd like {amount} taken out of {source} and put into {target}."]
   aim: move some money between my {nouns}
   facts:
     "which {nouns} the money goes from and to": "The money should go from {source} to {target}."
     how much to move: "The amount to move is {amount}."
 empty:
-  do: ["move the whole balance of {source} to {target}", "transfer everything that's left in {source} to {target}"]
+  do: ["move everything in {source} to {target}", "transfer everything that's left in {source} to {target}"]
   say: ["I hardly use {source}. Please move its entire balance to {target}."]
   aim: empty one of my {nouns}
   facts:

@@ -7,7 +7,7 @@ email:
   do: ["change my email address to {email}", "replace my email address with {email}"]
   say: ["I'm switching email providers, so please use {email} for me from now on."]
   aim: change my email address
-  facts: {your new email address: "The new address is {email}."}
+  facts: {your new email address: "My new email address is {email}."}
 ask_phone:
   say: ["What phone number do you have for me?", "Which phone number is on my record?"]
   aim: check my contact details

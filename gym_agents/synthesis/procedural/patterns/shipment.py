@@ -1,7 +1,7 @@
 """Shipments on their way, which can be tracked, put off and sent elsewhere."""
 
 from gym_agents.synthesis.english import spoken_date
-from gym_agents.synthesis.plans import Compare, Condition, Step, answer_with
+from gym_agents.synthesis.plans import Compare, Condition, Step, Worded, answer_with
 from gym_agents.synthesis.procedural.business import Business, Pattern, guard, need
 from gym_agents.synthesis.procedural.draft import Columns
 from gym_agents.synthesis.procedural.entity import Row
@@ -42,7 +42,7 @@ class Shipment(Pattern):
             "contents": "text",
             "status": _STATUSES,
             "due_on": "date",
-            "address": "text",
+            "address": "prose",
         }
         columns |= {"carrier_id": self._carriers} if self._carriers else {}
         sent = self.sent = draft.add_table(words.noun, rows, columns, noted=True)
@@ -170,7 +170,7 @@ class Shipment(Pattern):
     def _redirect_all(self, caller: Caller) -> Errand:
         (rows, listing), address = self._mine(caller, _STATUSES[:3]), self._address(caller.row)
         need(len(rows) > 1 and all(row["status"] != "out for delivery" for row in rows))
-        found = listing.where(status=Compare("!=", "delivered"))
+        found = listing.where(status=Compare("!=", Worded("delivered", "arrived")))
         step = Step(self._address_tool, {self.sent.key: found.each(self.sent.key), "address": address})
         return Errand(
             "redirect_all",

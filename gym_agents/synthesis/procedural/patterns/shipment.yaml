@@ -18,11 +18,11 @@ redirect:
     "which {noun} to redirect": "The address is wrong on {it}."
     the new address: 'The new address is "{address}".'
 redirect_all:
-  do: ['redirect all of my {nouns} that haven''t been delivered yet to "{address}"']
-  say: ['I''ve moved to "{address}". Please send every {noun} that hasn''t been delivered yet there.']
+  do: ['redirect all of my {nouns} that haven''t arrived yet to "{address}"']
+  say: ['I''ve moved to "{address}". Please send every {noun} that hasn''t arrived yet there.']
   aim: have my {nouns} sent somewhere else
   facts:
-    "which {nouns} to redirect": "Redirect all the {nouns} that haven't been delivered yet."
+    "which {nouns} to redirect": "Redirect all the {nouns} that haven't arrived yet."
     the new address: 'The new address is "{address}".'
 ask_due:
   say: ["On what date is {it} due?", "What's the expected arrival date of {it}?"]

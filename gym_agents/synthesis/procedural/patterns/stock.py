@@ -49,6 +49,7 @@ class Stock(Pattern):
         columns = {"stock_level_id": self.levels, "units": "integer", "made_on": "date"}
         self._log = draft.add_table("movement", [], columns) if self.maybe() else None
         self.slots = {"noun": goods.noun, "nouns": goods.nouns, "place": places.noun, "places": places.nouns}
+        self.slots["variant"] = words.variant
         draft.always("Stock is never negative.", "all(x.on_hand >= 0 for x in stock_levels)")
         if self._log:
             unlogged = "sum(x.on_hand for x in stock_levels) - sum(m.units for m in movements)"
@@ -68,7 +69,7 @@ class Stock(Pattern):
             f"List the stocked {goods.nouns} whose name contains a text.",
             goods,
             takes={"name": "text"},
-            where="contains(row.name, name)",
+            where=f"contains(row.{self._variant} + ' ' + row.name, name)",
             shows=["name", self._variant, "status"],
             page_size=8,
         )

@@ -47,10 +47,10 @@ reorder_low:
     "which {place} to restock, and what counts as low": "Restock everything at {there} with fewer than {limit} units, unless it's discontinued."
     how many units to reorder: "Reorder {units} units of each."
 ask_low:
-  say: ["How many lines in the inventory of {there} show fewer than {limit} units, counting discontinued ones?"]
+  say: ["How many different items at {there} are down to fewer than {limit} units? Count each {variant} separately, and include discontinued ones."]
   aim: see how much is running low
   facts:
-    "which {place} you mean, and what counts as low": "Count the inventory lines at {there} with fewer than {limit} units, discontinued ones too."
+    "which {place} you mean, and what counts as low": "Count the items at {there} with fewer than {limit} units: each {variant} separately, and discontinued ones too."
 ask_level:
   say: ["How many units of {it} do we have at {there}?", "What's the stock of {it} at {there}?"]
   aim: check a stock level

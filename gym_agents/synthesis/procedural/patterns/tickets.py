@@ -32,7 +32,7 @@ class Tickets(Pattern):
         ]
         columns: Columns = {
             self.people.key: self.people,
-            "subject": "text",
+            "subject": "prose",
             "status": _STATUSES,
             "priority": _PRIORITIES,
         }
@@ -133,7 +133,7 @@ class Tickets(Pattern):
 
     def _add_comments(self) -> None:
         tickets = self.tickets
-        columns: Columns = {tickets.key: tickets, "body": "text", "written_on": "date"}
+        columns: Columns = {tickets.key: tickets, "body": "prose", "written_on": "date"}
         self._comments = self.draft.add_table("comment", [], columns)
         self._comment_tool = self.draft.add_tool(
             "add_comment",
@@ -199,6 +199,7 @@ class Tickets(Pattern):
         found = listing.where(status=Compare("!=", "closed")).lowest("opened_on")
         step = Step(self._priority_tool, {self.tickets.key: found[self.tickets.key], "priority": "urgent"})
         oldest = min(rows, key=lambda row: row["opened_on"])
+        need(oldest["status"] != "resolved")
         return Errand("hurry_oldest", {}, [step], [self.tickets.changed(oldest, priority="urgent")])
 
     def _open(self, caller: Caller) -> Errand:

@@ -9,7 +9,7 @@ close_resolved:
   aim: tidy up my {nouns}
   facts: {"which {nouns} to close": "Please close all the {nouns} that are marked resolved."}
 prioritise:
-  do: ["change the priority of {it} to {priority}", "set {it} to {priority} priority"]
+  do: ["change {it} to {priority} priority", "set {it} to {priority} priority"]
   say: ["I think {it} should be {priority} priority. Could you change it?"]
   aim: change the priority of {one}
   facts:
