@@ -2,8 +2,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 # Further arguments, as in: make quickstart ARGS="--db shop.sqlite"
 ARGS ?=
+BRIDGES := gem,scienceworld,textarena
 
-.PHONY: setup quickstart test lint bench
+.PHONY: setup bridges quickstart test lint bench
 
 setup: .venv/installed
 
@@ -11,6 +12,13 @@ setup: .venv/installed
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed. Name one with PYTHON=...")'
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[train,parquet,postgres,dev]" --editable envs/examples
+	touch $@
+
+# The bridges' packages are large and few users need them, so `setup` leaves them out.
+bridges: .venv/bridges-installed
+
+.venv/bridges-installed: .venv/installed
+	$(BIN)/pip install --quiet --no-compile --constraint constraints.txt --editable ".[$(BRIDGES)]"
 	touch $@
 
 quickstart: setup
@@ -28,5 +36,6 @@ lint: setup
 bench: setup
 	$(BIN)/python benchmarks/world_speed.py
 	$(BIN)/python benchmarks/thousand_worlds.py
+	$(BIN)/python benchmarks/puzzle_speed.py
 	$(BIN)/python benchmarks/update_speed.py
 	$(BIN)/python benchmarks/sampling_speed.py

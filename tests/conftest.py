@@ -24,11 +24,10 @@ def reference_data():
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item, call):
     report = yield
-    if report.skipped and os.environ.get("CI") and REFERENCE_DATA.is_dir() and "reference" in item.path.parts:
-        report.outcome, report.longrepr = (
-            "failed",
-            f"skipped although the reference data is here: {report.longrepr}",
-        )
+    folders = item.path.relative_to(item.config.rootpath).parts
+    must_run = "bridges" in folders or ("reference" in folders and REFERENCE_DATA.is_dir())
+    if report.skipped and os.environ.get("CI") and must_run:
+        report.outcome, report.longrepr = "failed", f"this test may not be skipped in CI: {report.longrepr}"
     return report
 
 

@@ -1,0 +1,1 @@
+"""Other projects' environments behind our interface. Each needs an optional extra."""
