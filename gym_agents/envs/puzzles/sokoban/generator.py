@@ -9,7 +9,7 @@ from gym_agents.envs.puzzles.sokoban.rules import Board, Room
 from gym_agents.envs.puzzles.sokoban.search import rings_of
 
 # The most ring entries searched in one room. It keeps an open room from making a reset slow.
-_SEARCH_BUDGET = 4000
+_SEARCH_BUDGET = 2000
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,7 +24,7 @@ class Level:
 LEVELS = {
     "easy": Level(size=6, boxes=1, floor_cells=range(12, 16), moves=range(5, 11)),
     "medium": Level(size=7, boxes=2, floor_cells=range(17, 22), moves=range(14, 25)),
-    "hard": Level(size=8, boxes=4, floor_cells=range(23, 27), moves=range(34, 51)),
+    "hard": Level(size=8, boxes=4, floor_cells=range(25, 28), moves=range(26, 46)),
 }
 
 
