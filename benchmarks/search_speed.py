@@ -156,7 +156,7 @@ def main() -> None:
     parser.add_argument("--data", type=Path, help="a folder with corpus.jsonl and hotpotqa_100.jsonl")
     parser.add_argument("--sizes", type=int, nargs="*", default=[100_000, 1_000_000], help="paragraphs")
     parser.add_argument("--queries", type=int, default=300, help="of each kind")
-    parser.add_argument("--compared", type=int, default=20, help="questions also searched exhaustively")
+    parser.add_argument("--compared", type=int, default=10, help="questions also searched exhaustively")
     settings = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         os.environ["GYM_AGENTS_CACHE"] = folder

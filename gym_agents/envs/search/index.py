@@ -13,7 +13,7 @@ from gym_agents.core.errors import InfrastructureError
 from gym_agents.envs.search.corpus import Paragraph
 
 MAX_WORDS = 64
-MAX_CANDIDATES = 10_000
+MAX_CANDIDATES = 5000
 """Scoring a paragraph is the dear part, so only those with one of the query's rarest words are scored."""
 MAX_POSTINGS = 300_000
 """FTS5 reads a word's whole list of paragraphs to weigh it, so the commonest words are dropped."""
@@ -25,6 +25,8 @@ _TABLES = f"""
     CREATE TABLE paragraphs(id TEXT, title TEXT, text TEXT);
     CREATE VIRTUAL TABLE words USING fts5(title, text, content=paragraphs, {_TOKENIZER});
     INSERT INTO words(words, rank) VALUES ('hashsize', 67108864);
+    INSERT INTO words(words, rank) VALUES ('automerge', 0);
+    INSERT INTO words(words, rank) VALUES ('crisismerge', 256);
 """
 _LOOK_UPS = """
     INSERT INTO words(words) VALUES ('optimize');
@@ -86,7 +88,10 @@ class StoredIndex:
     def search(self, query: str, count: int) -> list[Paragraph]:
         with self._connection() as connection:
             words = _rarest_first(connection, _distinct_words(query))
-            leading, weighed = _within(words, MAX_CANDIDATES), _within(words, MAX_POSTINGS)
+            [[size]] = connection.execute("SELECT max(rowid) FROM paragraphs")
+            # BM25 gives next to no weight to a word that most paragraphs have.
+            telling = {word: found for word, found in words.items() if 2 * found < size}
+            leading, weighed = _within(words, MAX_CANDIDATES), _within(telling, MAX_POSTINGS)
             if not leading:
                 rows = _among_common(connection, query, list(words), weighed, count) if words else []
                 return _fetch(connection, rows)

@@ -19,7 +19,7 @@ class Question:
     kind: str
     difficulty: int | str
     gold_titles: tuple[str, ...] = ()
-    """Of the paragraphs that lead to the answer. In a generated question they are in the order of its hops."""
+    """Of the paragraphs that lead to the answer. A generated question has them in the order of its hops."""
     gold_ids: tuple[str, ...] = ()
 
 

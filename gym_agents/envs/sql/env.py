@@ -89,9 +89,10 @@ class SQL(TextEnv):
             if _sample(name, grader, level, self._question_split)
         ]
         if not self._kinds:
+            subject = location or "the generated databases"
             raise InputError(
                 f"No {difficulty + ' ' if difficulty else ''}question of the {self.split!r} split can be made "
-                f"for {location or 'the generated databases'}: there are too few rows or references, or the "
+                f"for {subject}: there are too few rows or references, or the "
                 "limits are too low. Use split='all' or another difficulty, or give your own questions=."
             )
 

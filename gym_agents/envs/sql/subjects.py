@@ -108,8 +108,8 @@ def _subject(connection: sqlite3.Connection, table: Table) -> Subject | None:
         if kinds == {str}:
             _add_text(subject, Field(sql, words, sorted(values), has_nulls), is_key=column in table.key)
         elif kinds <= {int, float} and len(set(values)) > 2 and column not in table.key:
-            if not _NO_QUANTITY.search(words):
-                subject.numbers.append(Field(sql, _as_quantity(words), sorted(values), has_nulls))
+            number = Field(sql, _as_quantity(words), sorted(values), has_nulls)
+            subject.numbers += [] if _NO_QUANTITY.search(words) else [number]
     return subject
 
 
