@@ -4,7 +4,9 @@ The peer gets an environment of its own in .peers/alfworld. Making it needs a C+
 """
 
 import argparse
+import gc
 import json
+import os
 import random
 import subprocess
 import sys
@@ -72,7 +74,8 @@ def play(env: Any, seed: int) -> tuple[Times, list[str], list[Any]]:
     times: Times = defaultdict(list)
     timed(times["first reset"], env.reset, seed=seed)
     observation, info = timed(times["repeated reset"], env.reset, seed=seed)
-    rng, commands, seen = random.Random(seed), [], [[observation, info["choices"], False]]
+    rng, seen = random.Random(seed), [[observation, info["choices"], False]]
+    commands: list[str] = []
     while len(commands) < TURNS and not info.get("success"):
         commands.append(env.oracle() if rng.random() < 0.5 else rng.choice(info["choices"]))
         observation, *_, info = timed(times["step"], env.step, commands[-1])
@@ -93,6 +96,8 @@ def megabytes(env_id: str, **options: Any) -> float:
 
 def peer_python() -> Path:
     python = PEER / "bin" / "python"
+    # Importing the peer makes its data folder, by default in the user's home.
+    os.environ.setdefault("ALFWORLD_DATA", str(PEER / "data"))
     if not python.exists():
         subprocess.run([sys.executable, "-m", "venv", PEER], check=True)
     if subprocess.run([python, "-c", "import alfworld, fast_downward"], capture_output=True).returncode:
@@ -123,8 +128,9 @@ def time_real_games(games: Path, count: int, compared: int) -> None:
     making: list[float] = []
     env: Any = timed(making, gym_agents.make, "ALFWorld-v0", games=games, split="all")
     paths = env.paths[:count]
+    gc.collect()
     plays = [play(env, seed) for seed in range(len(paths))]
-    report("ALFWorld-v0 make, for each file", [making[0] / env.num_tasks])
+    print(f"{'ALFWorld-v0 make':<36} {making[0] * 1000 / env.num_tasks:.3f} ms a file, to check and hash it")
     for name in MEASURES:
         report(f"ALFWorld-v0 {name}", [each for times, *_ in plays for each in times[name]])
     largest = max(paths, key=lambda path: path.stat().st_size)
@@ -139,6 +145,7 @@ def time_generated_games(count: int) -> None:
         for split in ("train", "test"):
             env: Any = gym_agents.make("Household-v0", difficulty=difficulty, split=split)
             seconds: list[float] = []
+            gc.collect()
             for seed in range(count):
                 timed(seconds, env.reset, seed=seed)
             report(f"Household-v0 reset, {difficulty} {split}", seconds)
@@ -151,7 +158,7 @@ def time_generated_games(count: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("games", nargs="?", type=Path, help="ALFWorld games; without them, only Household-v0")
-    parser.add_argument("--compared", type=int, default=20, help="how many games the peer plays too")
+    parser.add_argument("--compared", type=int, default=16, help="how many games the peer plays too")
     parser.add_argument("--quick", action="store_true", help="a reduced run, without the peer")
     arguments = parser.parse_args()
     if arguments.compared < 0:

@@ -140,5 +140,5 @@ def test_play_solves_a_real_game(data):
 def test_the_benchmark_runs_on_real_games_without_the_peer(data):
     command = [sys.executable, ROOT / "benchmarks/household_speed.py", data / "games", "--quick"]
     output = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
-    assert len(re.findall(r"^ALFWorld-v0 .* p50 .* p99 .* max ", output, re.MULTILINE)) == 4
+    assert len(re.findall(r"^ALFWorld-v0 .* p50 .* p99 .* max ", output, re.MULTILINE)) == 3
     assert 0 < float(re.search(r"ALFWorld-v0 memory +([0-9.]+) MB", output)[1]) < 1

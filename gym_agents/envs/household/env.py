@@ -61,11 +61,10 @@ class HouseholdEnv(TextEnv):
         return self.game.command(next_action(self.game, self.state, self.max_turns - self.turn))
 
     def fork(self) -> Self:
-        """The game and the state are frozen, so a fork shares them."""
+        """The game and the state are frozen and nothing draws from `rng`, so a fork shares them."""
         self._require_game("fork")
         twin = copy.copy(self)
         twin._moves = list(self._moves)
-        twin.rng = copy.copy(self.rng)
         twin.np_random = copy.deepcopy(self.np_random)
         return twin
 

@@ -41,13 +41,21 @@ def _paths(root: Path) -> list[Path]:
         raise InputError(f"There is no file or folder {root}.")
     if not root.is_dir():
         return [root]
-    paths = []
-    for folder, inner, names in os.walk(root):
-        inner[:] = [name for name in inner if not _is_left_out(name)]
+    paths, visited = [], set()
+    for folder, inner, names in os.walk(root, onerror=_refuse, followlinks=True):
+        if (real := os.path.realpath(folder)) in visited:
+            inner.clear()
+            continue
+        visited.add(real)
+        inner[:] = sorted(name for name in inner if not _is_left_out(name))
         paths += [Path(folder, name) for name in names if name.endswith(".tw-pddl") and name[0] != "."]
     if not paths:
         raise InputError(f"{root} holds no .tw-pddl file. docs/household.md says how to get the games.")
     return sorted(paths)
+
+
+def _refuse(error: OSError) -> None:
+    raise InputError(f"{error.filename} cannot be read: {error.strerror}.")
 
 
 def _is_left_out(folder: str) -> bool:

@@ -53,7 +53,7 @@ def _inspect(path: Path, *_stamps: int) -> GameFile | None:
     return GameFile(path, digest(text), digest("".join(f"{init}{goal}".split())))
 
 
-@functools.lru_cache(128)
+@functools.lru_cache(32)
 def load_game(file: GameFile) -> Game:
     """The episodes of a group share the game, and parse it once."""
     text = read_text(file.path)

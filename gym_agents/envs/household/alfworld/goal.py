@@ -48,6 +48,8 @@ def read_goal(text: str) -> Goal:
             goal = Goal(task_type, kinds.get(("objecttype", "object2"), ""), first)
         else:
             goal = Goal(task_type, first, kinds.get(("receptacletype", "receptacle1"), ""))
+        if not (goal.thing.endswith("type") and goal.target.endswith("type")):
+            continue
         names = {"thing": goal.thing, "target": goal.target}
         if conditions == {tuple(names.get(word, word) for word in each.split()) for each in shape}:
             return goal

@@ -89,7 +89,7 @@ def _compile(text: str, has_help: bool) -> Grammar:
         if name not in written:
             raise InputError(f"its grammar is cut short, or lacks the action {name!r}")
         template, feedback = written[name]
-        templates[verb] = _template(_DESTINATION.sub("{r}", template), roles)
+        templates[verb] = _template(verb, _DESTINATION.sub("{r}", template), roles)
         replies[verb] = compiler.phrase(feedback, frozenset({*roles, "a", "task"}))
     return Grammar(templates, compiler.phrase("#intro#", frozenset({"task"})), replies)
 
@@ -107,10 +107,12 @@ def _rules(text: str) -> dict[str, list[tuple[str, str]]]:
     return rules
 
 
-def _template(text: str, roles: Mapping[str, str]) -> str:
+def _template(verb: Verb, text: str, roles: Mapping[str, str]) -> str:
     """Write a command's form over the fields of an `Action`."""
     fields = {variable: role for variable, role in roles.items() if role in ("thing", "receptacle", "tool")}
     rest = re.sub(r"\{(\w+)\}", lambda found: "" if found[1] in fields else found[0], text)
-    if re.search(r"[#{}\[\]]", rest) or not text.strip():
+    # Without one of these, two different actions would share a command.
+    needed = fields.keys() - ({"r"} if verb is Verb.USE else set())
+    if re.search(r"[#{}\[\]]", rest) or not text.strip() or any(f"{{{each}}}" not in text for each in needed):
         raise InputError(f"its grammar has a command that the engine cannot read: {text[:80]!r}")
     return text.strip().format_map({variable: f"{{{role}}}" for variable, role in fields.items()})
