@@ -51,7 +51,7 @@ class RemoteRetriever:
                 with closing(self._connect(self._host, self._port, timeout=_TIMEOUT_SECONDS)) as connection:
                     connection.request("POST", self._target, body, {"Content-Type": "application/json"})
                     response = connection.getresponse()
-                    reply = response.read(_MAX_REPLY_BYTES)
+                    reply: bytes = response.read(_MAX_REPLY_BYTES)
             except (OSError, UnicodeError, http.client.HTTPException) as error:
                 cause = str(error) or type(error).__name__
                 continue

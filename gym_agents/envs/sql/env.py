@@ -92,8 +92,8 @@ class SQL(TextEnv):
             subject = location or "the generated databases"
             raise InputError(
                 f"No {difficulty + ' ' if difficulty else ''}question of the {self.split!r} split can be made "
-                f"for {subject}: there are too few rows or references, or the "
-                "limits are too low. Use split='all' or another difficulty, or give your own questions=."
+                f"for {subject}: there are too few rows or references, or the limits are too low. "
+                "Use split='all' or another difficulty, or give your own questions=."
             )
 
     def _draw(self, seed: int) -> Question:
