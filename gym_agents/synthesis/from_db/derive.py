@@ -12,6 +12,7 @@ from gym_agents.synthesis.from_db.source import Source
 from gym_agents.synthesis.from_db.tasks.drawing import Drawing
 from gym_agents.synthesis.from_db.tasks.offers import SplittingGate
 from gym_agents.synthesis.from_db.tiny.choosing import best_table
+from gym_agents.synthesis.from_db.tools.glossary import glossary
 from gym_agents.synthesis.from_db.tools.links import entities_of
 from gym_agents.synthesis.from_db.tools.toolbox import MOST_TOOLS, choose_tools, owner_of
 from gym_agents.synthesis.from_db.tools.writes import moves_in_words
@@ -58,6 +59,7 @@ def _whole_world(source: Source, tables: list[str], tasks: int, seed: int) -> Ga
         source.amend(entity.table.name, searched=entity.label[-1:])
     policy = ["Answer a question with its one value. Write a date as YYYY-MM-DD."]
     policy += [line for kind, entity in owners if kind == "state" for line in moves_in_words(entity)]
+    policy += [line for entity in dict.fromkeys(owner for _, owner in owners) for line in glossary(entity)]
     world, wanted = _world(source, list(toolbox.values()), seed, policy), both_splits(tasks)
     gate = SplittingGate(world, wanted)
     return fill_world(gate, gate.offers(Drawing(toolbox, entities, derive_rng("from-db", seed))), wanted)

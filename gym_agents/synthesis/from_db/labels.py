@@ -64,7 +64,7 @@ def is_sayable(value: Value) -> bool:
 
 
 def _tells_rows_apart(rows: list[Row], column: str) -> bool:
-    if re.search(r"(^|_)(data|info|notes?|comments?|description|bio|phone|fax)$", column):
+    if re.search(r"(^|_)(data|info|notes?|comments?|description|bio|phone|fax|currency)$", column):
         return False
     names = {str(row[column]) for row in rows if is_sayable(row[column])}
     return sum(not re.match(r"\d{4}-\d\d-", name) for name in names) >= _MOSTLY * len(rows) > 0

@@ -16,7 +16,7 @@ def identifiers(names: Iterable[str], fallback: str) -> dict[str, str]:
     """Map names such as `Order Details` and `CustomerID` to distinct ones such as `order_details`."""
     chosen: dict[str, str] = {}
     for name in names:
-        plain = unicodedata.normalize("NFKD", spoken(name)).encode("ascii", "ignore").decode()
+        plain = unicodedata.normalize("NFKD", spoken(name).casefold()).encode("ascii", "ignore").decode()
         stem = "_".join(re.findall(r"[a-z0-9]+", plain.lower()))[:_MAX_LENGTH].rstrip("_") or fallback
         if stem[0].isdigit() or stem.startswith("sqlite_"):
             stem = f"{fallback}_{stem}"
@@ -28,6 +28,15 @@ def identifiers(names: Iterable[str], fallback: str) -> dict[str, str]:
             candidate = f"{stem}_{number}"
         chosen[name] = candidate
     return chosen
+
+
+def is_recognisable(identifier: str, words: str) -> bool:
+    """Say whether an identifier still spells a name. `price_2` does not spell `price (€)`."""
+    bare = "".join(
+        each for each in unicodedata.normalize("NFKD", words.casefold()) if not unicodedata.combining(each)
+    )
+    spelt = re.sub(r"^(field|table)_|_(field|table)$", "", identifier)
+    return re.findall(r"[^\W_]+", bare) in (identifier.split("_"), spelt.split("_"))
 
 
 def shortened(name: str) -> str:

@@ -31,6 +31,7 @@ _BY_COLUMN = (
     (r"\b(id|code|sku|number|no|ref|reference|key)$", "^^-####"),
     (r"city|town|district|region", "{places}"),
     (r"country", "{countries}"),
+    (r"currency$", "{currencies}"),
     (r"status|stage", "{statuses}"),
     (r"state|province", "{states}"),
     (r"company|vendor|supplier", "{last_names} {trades}"),

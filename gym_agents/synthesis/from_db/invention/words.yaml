@@ -32,3 +32,4 @@ groups: [Basic, Budget, Classic, Compact, Deluxe, Everyday, Express, Family, Fes
 statuses: [pending, approved, completed, cancelled]
 remarks: [Checked at the last review, Follow up next quarter, Handle with care, Imported from the old system,
   No issues so far, Popular in spring, Priority account, Waiting for paperwork]
+currencies: [USD, EUR, GBP, CAD, AUD, CHF]

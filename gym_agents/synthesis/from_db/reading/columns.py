@@ -5,20 +5,25 @@ import json
 import math
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from decimal import Decimal
 from typing import Any
 
-from gym_agents.synthesis.from_db.reading.catalog import DeclaredColumn
+from gym_agents.synthesis.from_db.reading.catalog import DeclaredColumn, Kind
 from gym_agents.worlds.spec import Value, ValueType
 
 MONEY = re.compile(r"\b(price|cost|amount|total|balance|salary|fee|freight|payment|budget|revenue|wage)\b")
 FLAG = re.compile(
     r"^(is|has|can) |\b(active|enabled|disabled|discontinued|archived|deleted|verified|locked|blocked|frozen"
-    r"|suspended|published|approved|paid|cancell?ed|closed|available|flag)$"
+    r"|suspended|published|approved|paid|cancell?ed|closed|available|done|completed|flag)$"
 )
 
 _MEASURE = re.compile(r"\b(quantity|qty|weight|height|width|length|hours|percent|pct|score|rating)\b")
 _MIDNIGHT = re.compile(r"([0-9]{4}-[0-9]{2}-[0-9]{2})([ T]00:00(:00(\.0+)?)?)?")
+_SHAPES: dict[Kind, re.Pattern[str]] = {
+    "uuid": re.compile(r"[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}", re.IGNORECASE),
+    "timestamp": re.compile(r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d[\d:.]*(Z| ?[-+][\d:]+| UTC)?"),
+}
 _TRUTH = dict.fromkeys(("1", "t", "true", "y", "yes"), 1) | dict.fromkeys(("0", "f", "false", "n", "no"), 0)
 _TYPES: dict[str, ValueType] = {
     "integer": "integer",
@@ -27,6 +32,15 @@ _TYPES: dict[str, ValueType] = {
     "boolean": "boolean",
     "date": "date",
 }
+
+
+def as_used(declared: DeclaredColumn, raw: Sequence[Any]) -> DeclaredColumn:
+    """SQLite and CSV files have no type for a UUID or a timestamp, so the values must tell."""
+    present = [value for value in raw if value] if declared.kind == "text" else []
+    for kind, shape in _SHAPES.items():
+        if present and all(shape.fullmatch(str(value)) for value in present):
+            return replace(declared, kind=kind)
+    return declared
 
 
 def convert_column(

@@ -6,7 +6,7 @@ from gym_agents.synthesis.from_db.checks import RowTester
 from gym_agents.synthesis.from_db.invention.rows import invent_rows
 from gym_agents.synthesis.from_db.naming import identifiers, singular, spoken, without_prefix
 from gym_agents.synthesis.from_db.reading.catalog import DeclaredTable, ForeignKey, RawRow
-from gym_agents.synthesis.from_db.reading.columns import convert_column
+from gym_agents.synthesis.from_db.reading.columns import as_used, convert_column
 from gym_agents.synthesis.from_db.reading.constraints import Choices, Translator
 from gym_agents.synthesis.from_db.reading.opening import Location, open_source, source_name
 from gym_agents.synthesis.from_db.reading.references import Link, add_references, mend_dangling
@@ -55,9 +55,10 @@ def _copy_table(source: Source, declared: DeclaredTable, raw: list[RawRow]) -> d
     name, short = source.names[declared.name], without_prefix([each.name for each in declared.columns])
     renamed = identifiers(short.values(), "field")
     columns, values, kept = [], {}, {}
-    for column in declared.columns:
-        words = spoken(short[column.name])
-        converted = convert_column(column, words, [row[column.name] for row in raw])
+    for written in declared.columns:
+        words, stored = spoken(short[written.name]), [row[written.name] for row in raw]
+        column = as_used(written, stored)
+        converted = convert_column(column, words, stored)
         if converted is None:
             source.left_out.append(f"column {declared.name}.{column.name} (binary data)")
             continue

@@ -22,7 +22,16 @@ MAX_TABLES = 300
 MAX_COLUMNS = 300
 
 _Address = tuple[str | None, str]
-_SECRET = re.compile(r"\b(password|passwd|pwd|secret|api key|private key)\b|\btoken( hash)?$")
+_SECRET = re.compile(
+    r"\b(password|passwd|passphrase|pwd|secret|ssn|cvv)\b|\btoken( hash| digest)?$"
+    r"|\b(api|private|access|session|signing|encryption) ?key\b"
+)
+_MIGRATIONS = re.compile(
+    r"(schema|django|_prisma|knex|__drizzle|_sqlx)_migrations(_lock)?|(alembic|goose_db)_version"
+    r"|flyway_schema_history|ar_internal_metadata|__efmigrationshistory|sequelizemeta"
+    r"|databasechangelog(lock)?",
+    re.IGNORECASE,
+)
 _SQLITE_OBJECTS = """
 SELECT NULL, name, replace(type, 'virtual', 'virtual table') FROM pragma_table_list
 WHERE schema = 'main' AND type != 'shadow' AND substr(name, 1, 7) != 'sqlite_'
@@ -48,7 +57,11 @@ WHERE trigger_schema = DATABASE()
 def reflect(opened: Opened) -> dict[str, DeclaredTable]:
     queries = {"sqlite": _SQLITE_OBJECTS, "postgresql": _POSTGRES_OBJECTS}
     listing = opened.connection.execute(sql.text(queries.get(opened.connection.dialect.name, _MYSQL_OBJECTS)))
-    objects = sorted(listing, key=lambda each: (each[2], each[1], each[0] or ""))
+    listed = (
+        (schema, name, "migration table" if kind == "table" and _MIGRATIONS.fullmatch(name) else kind)
+        for schema, name, kind in listing
+    )
+    objects = sorted(listed, key=lambda each: (each[2], each[1], each[0] or ""))
     opened.left_out += [f"{kind} {name}" for _, name, kind in objects if kind != "table"]
     addresses: list[_Address] = [(schema, name) for schema, name, kind in objects if kind == "table"]
     if not addresses:
@@ -82,7 +95,7 @@ def _add_columns(table: DeclaredTable, opened: Opened, inspector: sql.Inspector)
     if len(columns) > MAX_COLUMNS:
         raise InputError(f"The table {table.name} has {len(columns)} columns. The limit is {MAX_COLUMNS}.")
     for column in columns:
-        if column.kind in ("text", "binary") and _SECRET.search(spoken(column.name)):
+        if column.kind in ("text", "uuid", "binary") and _SECRET.search(spoken(column.name)):
             opened.left_out.append(f"column {table.name}.{column.name} (its name suggests a secret)")
         else:
             table.columns.append(column)

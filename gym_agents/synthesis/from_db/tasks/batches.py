@@ -34,10 +34,14 @@ def update_several(drawing: Drawing) -> Job:
     require(not (link.parent is child and any(child.key_of(row) == (edit.stored,) for row in family.rows)))
     if child.state:
         require(all(row[child.state.column.name] not in (None, child.state.locked) for row in family.rows))
+    action, vague = f"set the {edit.words} of <> to {edit.said}", f"change the {edit.words} of <>"
+    if isinstance(part, Link) and part.is_plain:
+        article = "" if part.parent.is_person else "the "
+        action, vague = f"move <> to {article}{part.role} {edit.said}", f"move <> to another {part.role}"
     return Job(
         f"update_several_{child.name}",
-        _request(family, family.phrase, f"set the {edit.words} of <> to {edit.said}"),
-        _LEAD + _request(family, family.kind, f"change the {edit.words} of <>"),
+        _request(family, family.phrase, action),
+        _LEAD + _request(family, family.kind, vague),
         [family.parent.fact(f"present {link.role}" if part is link else link.role), edit.fact],
         family.about,
         [Step(tool.name, _each(family) | edit.argument)],

@@ -28,7 +28,9 @@ def set_by_condition(drawing: Drawing) -> Job:
     first, second = (edit_of(drawing, entity, target.row, part) for _ in range(2))
     require(first.stored != second.stored)
     looking, test, pick, limit, holds = _condition(drawing, target, first.column)
-    rule = f"If {test}, set the {first.words} to {first.said}; otherwise, to {second.said}."
+    # After a count of its children, "the unit price" could be theirs.
+    whose = f"that {entity.noun}'s" if test.startswith("there are") else "the"
+    rule = f"If {test}, set {whose} {first.words} to {first.said}; otherwise, to {second.said}."
     condition, tool = Condition(pick, ">", limit), drawing.tool("update", entity).name
     return Job(
         f"decide_{entity.name}",
@@ -60,7 +62,9 @@ def _condition(drawing: Drawing, target: Mention, changing: str) -> tuple[str, s
         return looking, f"there are more than {most}", family.found.count(), most, count > most
     column = drawing.choice(each for each in entity.details if is_quantity(each) and each.name != changing)
     limit, value = drawing.threshold(column, entity.rows), to_shown(target.row[column.name], column.type)
-    require(value is not None)
+    others = (to_shown(row[column.name], column.type) for row in entity.rows if row[column.name] is not None)
+    # A limit that all rows are on one side of would need no look.
+    require(value is not None and len({float(str(each)) > limit for each in others}) == 2)
     looking, pick = (
         f"Check the {entity.words[column.name]} of {{}}.",
         target.pick(drawing, entity.fields[column.name]),

@@ -61,6 +61,8 @@ class Drawing:
         value = self.choice(entity.rows)[column.name]
         if column.choices:
             value = self.choice(column.choices)
+        elif column.type == "boolean":
+            value = int(not row[column.name])
         elif column.type == "text" and _PERSONAL.search(column.name):
             value = self._personal(entity, column, row)
         elif column.type == "date":

@@ -56,6 +56,8 @@ class Family:
 
 def any_family(drawing: Drawing, hops: int = 1) -> Family:
     link = drawing.owner("list")
+    # Nobody says "the employees whose manager is the manager of the department".
+    hops = 0 if link.parent.label and not link.is_plain else hops
     parent = mention(drawing, link.parent, link.parent.by_key[drawing.choice(link.groups)], hops)
     return family_of(drawing, link, parent)
 

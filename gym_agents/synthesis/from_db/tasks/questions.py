@@ -31,7 +31,7 @@ _ASKINGS = (
 def ask_value(drawing: Drawing) -> Job:
     target = any_mention(drawing, drawing.owner("get"))
     entity = target.entity
-    column = drawing.choice(entity.details)
+    column = drawing.choice(each for each in entity.details if each.type != "boolean")
     value, words = target.row[column.name], entity.words[column.name]
     _require_unguessable(drawing, entity.rows, [column.name], target.row)
     request = drawing.choice(_ASKINGS).format(words, target.phrase)
@@ -53,9 +53,9 @@ def ask_parent(drawing: Drawing) -> Job:
     ending = (
         ""
         if wanted in (link.role, "description")
-        else f" Give {'the' if link.parent.is_person else 'its'} {wanted}."
+        else f" Give {'the' if link.parent.is_human else 'its'} {wanted}."
     )
-    request = f"{'Who' if link.parent.is_person else 'What'} is the {link.role} of {target.phrase}?{ending}"
+    request = f"{'Who' if link.parent.is_human else 'What'} is the {link.role} of {target.phrase}?{ending}"
     opening = f"I'd like to know the {link.role} of {some(target.entity)}.{ending}"
     pick = target.pick(drawing, link.field)
     return _question(f"ask_{target.entity.name}", request, opening, target, pick, "text", name)
@@ -111,7 +111,7 @@ def ask_extreme(drawing: Drawing) -> Job:
     if child.label:
         asked = child.label[-1]
         wanted = child.words[asked].removeprefix(f"{child.noun} ")
-        question = f"{'who' if child.is_person else 'which'} has the {end} {words}? Give the {wanted}."
+        question = f"{'who' if child.is_human else 'which'} has the {end} {words}? Give the {wanted}."
     else:
         asked, question = column.name, f"what is the {end} {words}?"
         _require_unguessable(drawing, child.rows, [asked], family.rows[values.index(best)])

@@ -9,6 +9,7 @@ from gym_agents.synthesis.from_db.labels import is_sayable
 from gym_agents.synthesis.from_db.reading.catalog import OPAQUE
 from gym_agents.synthesis.from_db.source import Source
 from gym_agents.synthesis.from_db.tiny.finder import Finder
+from gym_agents.synthesis.from_db.tools.vocabulary import column_words
 from gym_agents.synthesis.plans import Step
 from gym_agents.synthesis.proposal import Proposal, updated
 from gym_agents.worlds.spec import (
@@ -111,7 +112,8 @@ class TableTools:
         return Tool(name=name, description=description, parameters=(*ids, *more), finds=(find,))
 
     def _spoken(self, column: Column) -> str:
-        return self._source.words[self._table.name, column.name]
+        words = self._source.words[self._table.name, column.name]
+        return column_words(words, column.type) if column.type == "boolean" else words
 
     def _where(self) -> str:
         return " and ".join(f"row.{column} == {name}" for column, name in self._ids.items())

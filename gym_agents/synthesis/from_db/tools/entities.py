@@ -19,6 +19,7 @@ Key = tuple[Value, ...]
 
 _MOST_SHOWN = 4
 _MOST_SETTABLE = 5
+_HISTORICAL = re.compile(r"birth|^(date_)?creat(ed?|ion)(_(at|on|date))?$")
 _PREFERENCE = ("money", "integer", "real", "date", "text", "boolean")
 
 
@@ -27,6 +28,7 @@ class Entity:
         self.source, self.table, self.name, self.rows = source, table, name, source.rows[table.name]
         self.noun = vocabulary.noun_for(source.words[(table.name,)])
         self.name += self.noun.removeprefix(source.words[(table.name,)]).replace(" ", "_")
+        self.noun = vocabulary.spelt_out(self.noun)
         self.nouns = vocabulary.plural_of(self.noun)
         self.label, self.state = label_columns(source, table), state_of(source, table)
         self.checks = source.checks[table.name]
@@ -35,7 +37,7 @@ class Entity:
         self.fields = {column.name: column.name for column in table.columns}
         """What results and arguments call each column."""
         self.words = {
-            column.name: vocabulary.column_words(self._own_words(column), is_number=column.type == "integer")
+            column.name: vocabulary.column_words(self._own_words(column), column.type)
             for column in table.columns
         }
         for column in {"id", "row_id"} & set(table.key):
@@ -58,6 +60,11 @@ class Entity:
     @property
     def is_person(self) -> bool:
         return len(self.label) == 2
+
+    @property
+    def is_human(self) -> bool:
+        """Whether a question asks "who", also where one column holds the whole name."""
+        return self.is_person or vocabulary.is_human(self.noun)
 
     @property
     def is_pairing(self) -> bool:
@@ -122,7 +129,7 @@ class Entity:
         columns = [each for each in self.details if each.name not in unique or "mail" in each.name]
         # Whoever changes a person's or a firm's details most often changes how to reach them.
         columns.sort(key=lambda each: each.type != "money" and not re.search("mail|phone", each.name))
-        return [each for each in columns if "birth" not in each.name][:_MOST_SETTABLE]
+        return [each for each in columns if not _HISTORICAL.search(each.name)][:_MOST_SETTABLE]
 
     @cached_property
     def home(self) -> "Link | None":

@@ -84,7 +84,9 @@ def entities_of(source: Source) -> list[Entity]:
             if any(link.role == role for link in entity.parents):
                 role = f'"{words}" {parent.noun}'
             taken = [*entity.fields.values(), *(link.field for link in entity.parents)]
-            name = identifiers([*taken, f" {role}"], "field")[f" {role}"]
+            plain = identifiers([role], "field")[role]
+            wanted = f" {plain} name" if plain in taken else f" {plain}"
+            name = identifiers([*taken, wanted], "field")[wanted]
             link = Link(entity, parent, reference.columns, role, name)
             entity.parents.append(link)
             parent.children.append(link)

@@ -30,7 +30,7 @@ def list_tool(link: Link) -> Tool:
     relation = f"{link.preposition} {one}" if link.is_plain else f"whose {link.role} is this {parent.noun}"
     where = matching("row", link.columns, parent.ids)
     return Tool(
-        name=shortened(f"list_{plural(child.name)}_by_{link.field}"),
+        name=shortened(f"list_{plural(child.name)}_by_{link.field.removesuffix('_name')}"),
         description=f"List the {child.nouns} {relation}.",
         parameters=id_parameters(parent),
         finds=(find_row(parent),),

@@ -23,6 +23,7 @@ _LOCKING = (
     f"{_GIVEN_UP}|suspended|blocked|frozen|locked|archived|discontinued|deleted|disabled|inactive|closed"
 )
 _OPPOSITES = {"active": "inactive", "enabled": "disabled", "available": "unavailable"}
+_ACHIEVED = "done|completed?|finished|paid|published|approved|verified|confirmed|resolved"
 _MOST_VALUES = 10
 
 
@@ -53,6 +54,7 @@ def state_of(source: Source, table: Table) -> State | None:
     columns = [column for column in table.columns if column.name not in fixed]
     states = [_status(source, table, column) for column in columns if column.type == "text"]
     states += [_flag(column, source.words[table.name, column.name]) for column in columns]
+    states += [_achievement(column, source.words[table.name, column.name]) for column in columns]
     return next(filter(None, states), None)
 
 
@@ -62,6 +64,13 @@ def _flag(column: Column, words: str) -> State | None:
         return State(column, {1: word, 0: _OPPOSITES[word]}, None, 0)
     if column.type == "boolean" and re.fullmatch(_LOCKING, word):
         return State(column, {0: f"no longer {word}", 1: word}, None, 1)
+    return None
+
+
+def _achievement(column: Column, words: str) -> State | None:
+    word = words.removeprefix("is ")
+    if column.type == "boolean" and re.fullmatch(_ACHIEVED, word):
+        return State(column, {0: f"not {word}", 1: word}, None, None)
     return None
 
 

@@ -1,8 +1,10 @@
 """What people call tables, columns and references, and which columns they would not ask about."""
 
 import re
+import unicodedata
 
 from gym_agents.synthesis.english import plural
+from gym_agents.worlds.spec import ValueType
 
 _ABBREVIATIONS = {
     **{
@@ -43,7 +45,7 @@ _PREPOSITIONS = {
 }
 _AUDIT = re.compile(r"^(last )?(updated?|modified|changed)( at| on| date| time)?$|^row id$|version$")
 _TECHNICAL = re.compile(
-    r"\b(id|data|info|path|hash|middle|notes|uuid|guid)$|\d$|^all\b|\b(?!in|on|of|to|by|at)[a-z]{1,2}\b"
+    r"\b(id|data|info|path|hash|middle|notes|uuid|guid)$|\d$|^all\b|\b(?!is|in|on|of|to|by|at)[a-z]{1,2}\b"
 )
 _COUNTED = re.compile(r"^(units|copies|seats|pages|items|days|hours|points|visits|rooms|guests|nights)\b")
 
@@ -55,35 +57,49 @@ def noun_for(words: str) -> str:
 
 
 def plural_of(noun: str) -> str:
+    if not unicodedata.normalize("NFKD", noun[-1:])[:1].isascii():
+        return noun
     return f"{noun[:-6]}people" if re.search(r"\bperson$", noun) else plural(noun)
 
 
-def column_words(words: str, *, is_number: bool) -> str:
+def spelt_out(words: str) -> str:
+    return " ".join(_ABBREVIATIONS.get(word, word) for word in words.split())
+
+
+def column_words(words: str, kind: ValueType) -> str:
+    if kind == "boolean":
+        return f'"{words.removesuffix(" flag")}" flag'
     if words in _WHOLE:
         return _WHOLE[words]
-    if is_number and _COUNTED.match(words):
+    if kind in ("integer", "real") and _COUNTED.match(words):
         return f"number of {words}"
-    words = re.sub(r" (d|dt)$", " date", words)
+    words = re.sub(r"(?<! in) cents$", " in cents", re.sub(r" (d|dt)$", " date", words))
     if re.fullmatch(r"\w+ed (at|on)", words):
         return f"{words[:-3]} date"
-    return " ".join(_ABBREVIATIONS.get(word, word) for word in words.split())
+    return spelt_out(words)
 
 
 def role_for(column: str, parent: str, *, is_only_link: bool) -> str:
     """Say what a parent is to its child: `support rep` for `support rep id`, or else the parent's noun."""
     stem = re.sub(r" ?\b(id|no|number|code|key|ref)$", "", column)
-    stem = " ".join(_ABBREVIATIONS.get(word, word) for word in stem.split())
+    stem = spelt_out(stem)
     if stem == "reports to":
         return "manager"
     if re.search(r"\b(by|via|to|for|from|in|at)$", stem):
         return parent if is_only_link else f'"{stem}" {parent}'
-    if len(stem) < 3 or stem.replace(" ", "") in (parent, parent.partition(" ")[0], f"{parent}id"):
+    if len(stem) < 3 and stem.isascii():
+        return parent if is_only_link else f'"{column}" {parent}'
+    if stem.replace(" ", "") in (parent, parent.partition(" ")[0], f"{parent}id"):
         return parent
     if directed := re.fullmatch("(from|to) (.*)", stem):
         return f"{'source' if directed[1] == 'from' else 'destination'} {directed[2]}"
     if stem == "parent":
         return f"parent {parent}"
     return re.sub(r"^(manager|owner|supervisor) .*", r"\1", stem)
+
+
+def is_human(noun: str) -> bool:
+    return bool(re.search(r"\b(user|person|employee|member|patient|student|teacher|guest|author)$", noun))
 
 
 def is_audit(words: str) -> bool:

@@ -1,5 +1,7 @@
 """The tools that change rows. A table's checks are their guards, and a locked state is a rule to keep."""
 
+import re
+
 from gym_agents.synthesis.english import capitalised, joined, with_article
 from gym_agents.synthesis.from_db.naming import shortened
 from gym_agents.synthesis.from_db.tools.arguments import (
@@ -20,7 +22,8 @@ _MOST_MOVABLE = 2
 def movable_links(entity: Entity) -> list[Link]:
     """A line stays in its invoice, but a customer may get another support rep."""
     links = [link for link in entity.parents if link.is_movable and link.parent.label]
-    links = [link for link in links if entity.label or not (link is entity.home or entity.is_line)]
+    is_named = entity.label and not re.search(r"(^|_)(id|no|number)$", entity.label[-1])
+    links = [link for link in links if is_named or not (link is entity.home or entity.is_line)]
     return sorted(links, key=lambda link: (link.is_plain, not link.is_listable))[:_MOST_MOVABLE]
 
 
@@ -64,7 +67,7 @@ def state_tool(entity: Entity) -> Tool | None:
         f"The {entity.words[column]} of this {entity.noun} cannot go from its present value to that one."
     )
     guards = [Guard(require=" or ".join(moves), message=message)] if moves else []
-    description = f"Set the {entity.words[column]}{'' if choices else ' flag'} of one {entity.noun}."
+    description = f"Set the {entity.words[column]} of one {entity.noun}."
     parameter = Parameter(name=name, type=state.column.type, choices=choices)
     tool = f"set_{entity.name}_{name.removeprefix(f'{entity.name}_')}"
     return _changing(entity, shortened(tool), description, [parameter], guards, {column: name})
