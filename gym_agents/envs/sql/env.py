@@ -90,8 +90,9 @@ class SQL(TextEnv):
         ]
         if not self._kinds:
             subject = location or "the generated databases"
+            wanted = f"{difficulty} question" if difficulty else "question"
             raise InputError(
-                f"No {difficulty + ' ' if difficulty else ''}question of the {self.split!r} split can be made "
+                f"No {wanted} of the {self.split!r} split can be made "
                 f"for {subject}: there are too few rows or references, or the limits are too low. "
                 "Use split='all' or another difficulty, or give your own questions=."
             )

@@ -39,6 +39,8 @@ class Guard:
             connection.create_function(name, -1, functools.partial(self._date, name), deterministic=True)
         for name in ("printf", "format"):
             connection.create_function(name, -1, self._printf, deterministic=True)
+        for name in ("trim", "ltrim", "rtrim"):
+            connection.create_function(name, 2, functools.partial(self._trim, name), deterministic=True)
         for name, value in (("date", TODAY), ("time", "00:00:00"), ("timestamp", f"{TODAY} 00:00:00")):
             connection.create_function(f"current_{name}", 0, functools.partial(str, value))
         # The schema is read now, so that no query is charged for it. Large sorts go to disk, not memory.
@@ -89,6 +91,13 @@ class Guard:
             self.refusal = "A width or precision in printf() must be a number below 1,000."
             raise ValueError(self.refusal)
         return self._call("printf", list(arguments))
+
+    def _trim(self, name: str, text: Any, characters: Any) -> Any:
+        """It costs the product of the two lengths, in one step that nothing can interrupt."""
+        if len(_as_read(characters)) > _MAX_PATTERN:
+            self.refusal = f"{name}() may remove {_MAX_PATTERN} different characters at most."
+            raise ValueError(self.refusal)
+        return self._call(name, [text, characters])
 
     def _call(self, name: str, values: list[Any]) -> Any:
         return self._plain.execute(f"SELECT {name}({', '.join('?' * len(values))})", values).fetchone()[0]

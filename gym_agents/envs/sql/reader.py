@@ -84,7 +84,7 @@ def _fetch(
     connection: sqlite3.Connection, statement: str, max_rows: int, max_steps: int, width: int
 ) -> Result:
     looks_left = max_steps // _STEPS_BETWEEN_LOOKS
-    # One step can hide much work, as in trim() of long texts. Only then does processor time end a query.
+    # One step can hide much work, as in instr() of long texts. Only then does processor time end a query.
     deadline = time.thread_time() + 1 + max_steps * _SLOWEST_STEP_SECONDS
 
     def is_spent() -> bool:

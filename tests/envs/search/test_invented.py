@@ -7,7 +7,7 @@ import pytest
 import gym_agents
 from gym_agents.core.errors import InputError
 from gym_agents.envs.search.invented import _words
-from tests.support.commands import run
+from tests.support.commands import ROOT, run
 
 
 def made(**options):
@@ -103,3 +103,13 @@ def test_bad_options_are_named(options, message):
 def test_it_can_be_played_by_hand():
     played = run("play", "SearchQA-v0", "-o", "difficulty=2", input="/oracle\n" * 3)
     assert "agent_0: solved, reward 1" in played.stdout
+
+
+def test_the_transcript_in_the_docs_is_real():
+    shown = (ROOT / "docs" / "search.md").read_text(encoding="utf-8").split("```")[1].split("\n", 2)[2]
+    env, seed = made(difficulty=2, top_k=1), 3
+    parts = [env.reset(seed=seed)[0]]
+    for line in shown.splitlines():
+        if line.startswith("agent_0> "):
+            parts.append(f"{line}\n{env.step(line.removeprefix('agent_0> '))[0]}")
+    assert "\n\n".join(parts) == shown.strip()

@@ -6,7 +6,7 @@ import pytest
 import gym_agents
 from gym_agents.core.errors import InputError
 from gym_agents.envs.sql.businesses import business_database, business_names
-from tests.support.commands import run
+from tests.support.commands import ROOT, run
 
 
 def made(**options):
@@ -69,3 +69,13 @@ def test_a_database_with_nothing_to_ask_says_so(tmp_path):
 def test_it_can_be_played_by_hand():
     played = run("play", "SQL-v0", "-o", "split=test", input="/oracle\n" * 2)
     assert "agent_0: solved, reward 1" in played.stdout
+
+
+def test_the_transcript_in_the_docs_is_real():
+    shown = (ROOT / "docs" / "sql.md").read_text(encoding="utf-8").split("```")[1].split("\n", 2)[2]
+    env, seed = made(database=ROOT / "synthesis" / "library.sql", difficulty="medium"), 1
+    parts = [env.reset(seed=seed)[0]]
+    for line in shown.splitlines():
+        if line.startswith("agent_0> "):
+            parts.append(f"{line}\n{env.step(line.removeprefix('agent_0> '))[0]}")
+    assert "\n\n".join(parts) == shown.strip()
