@@ -38,7 +38,7 @@ def oracle_moves(env):
 
 
 @pytest.mark.parametrize(
-    ("difficulty", "size", "boxes", "least"), [("easy", 6, 1, 5), ("medium", 7, 2, 14), ("hard", 8, 4, 26)]
+    ("difficulty", "size", "boxes", "least"), [("easy", 6, 1, 5), ("medium", 7, 2, 14), ("hard", 8, 4, 18)]
 )
 def test_boards_are_as_documented_and_the_oracle_is_optimal(difficulty, size, boxes, least):
     env = gym_agents.make("Sokoban-v0", difficulty=difficulty)

@@ -8,7 +8,7 @@ from gym_agents.envs.puzzles.puzzle import InSplit
 from gym_agents.envs.puzzles.sokoban.rules import Board, Room
 from gym_agents.envs.puzzles.sokoban.search import rings_of
 
-# The most ring entries searched in one room. It keeps an open room from making a reset slow.
+# Counted in ring entries. It bounds the search of one room, and the work spent before settling for less.
 _SEARCH_BUDGET = 2000
 
 
@@ -18,17 +18,20 @@ class Level:
     boxes: int
     floor_cells: range
     moves: range
-    """The lengths that the shortest solution may have."""
+    """The lengths aimed at for the shortest solution."""
+    least_moves: int
+    """The length settled for after a run of poor rooms, which would otherwise make a reset slow."""
 
 
 LEVELS = {
-    "easy": Level(size=6, boxes=1, floor_cells=range(12, 16), moves=range(5, 11)),
-    "medium": Level(size=7, boxes=2, floor_cells=range(17, 22), moves=range(14, 25)),
-    "hard": Level(size=8, boxes=4, floor_cells=range(25, 28), moves=range(26, 46)),
+    "easy": Level(size=6, boxes=1, floor_cells=range(12, 16), moves=range(5, 11), least_moves=5),
+    "medium": Level(size=7, boxes=2, floor_cells=range(17, 22), moves=range(14, 25), least_moves=14),
+    "hard": Level(size=8, boxes=4, floor_cells=range(25, 28), moves=range(26, 46), least_moves=18),
 }
 
 
 def generate_board(level: Level, rng: random.Random, in_split: InSplit) -> Board:
+    spent = 0
     while True:
         floor = _draw_floor(level, rng)
         places = list(each_cell(_reachable_by_pushes(level.size, floor)))
@@ -37,8 +40,13 @@ def generate_board(level: Level, rng: random.Random, in_split: InSplit) -> Board
         # The other split's rooms are skipped by moving the goals, which is cheaper than a new floor.
         rooms = (Room(level.size, floor, sum(rng.sample(places, level.boxes))) for _ in range(8))
         room = next(filter(in_split, rooms), None)
-        if room and (board := _scramble(room, level, rng)):
+        if room is None:
+            continue
+        least = level.moves.start if spent <= _SEARCH_BUDGET else level.least_moves
+        board, searched = _scramble(room, level, least, rng)
+        if board:
             return board
+        spent += searched
 
 
 def _draw_floor(level: Level, rng: random.Random) -> Cells:
@@ -63,17 +71,17 @@ def _reachable_by_pushes(size: int, floor: Cells) -> Cells:
     return cells & floor
 
 
-def _scramble(room: Room, level: Level, rng: random.Random) -> Board | None:
-    """Give a board with no box on a goal, as near to a drawn distance as the room and the budget allow."""
+def _scramble(room: Room, level: Level, least: int, rng: random.Random) -> tuple[Board | None, int]:
+    """Give a board with no box on a goal, as near to a drawn distance as can be, and the work spent."""
     wanted, searched = rng.choice(level.moves), 0
     starts: list[tuple[Cells, Cells]] = []
     for moves, ring in enumerate(rings_of(room)):
-        if moves in level.moves:
+        if moves >= least:
             starts = [entry for entry in ring.items() if not entry[0] & room.goals] or starts
         searched += len(ring)
         if (starts and moves >= wanted) or moves == level.moves[-1] or searched > _SEARCH_BUDGET:
             break
     if not starts:
-        return None
+        return None, searched
     boxes, players = rng.choice(starts)
-    return Board(room, boxes, rng.choice(list(each_cell(players))))
+    return Board(room, boxes, rng.choice(list(each_cell(players)))), searched
