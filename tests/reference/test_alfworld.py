@@ -66,6 +66,10 @@ def test_the_oracle_wins_every_game_and_names_only_what_it_has_seen(data, manife
         assert info["task_type"] == entry["task_type"]
         turns = demonstrate(env)
         assert not unseen_names(opening, turns), entry["game"]
+        # With turns to spare it never uses what is hidden, so the default limit did not make it.
+        unhurried = make(data / "games" / entry["game"], max_turns=1000)
+        unhurried.reset(seed=0)
+        assert demonstrate(unhurried) == turns, entry["game"]
 
 
 def holds_what_cannot_be_put_down(env):
@@ -101,6 +105,12 @@ def test_the_official_tree_keeps_its_splits(data, manifest, tmp_path):
         assert set(make(tmp_path, split=split).paths) == expected
     tested = {entry["source_path"] for entry in manifest if entry["split"] in ("valid_seen", "valid_unseen")}
     assert make(tmp_path, split="test").num_tasks == len(tested)
+
+
+def test_the_flat_folder_keeps_the_splits_in_its_file_names(data, manifest):
+    for split in {entry["split"] for entry in manifest}:
+        expected = {entry["game"] for entry in manifest if entry["split"] == split}
+        assert {path.name for path in make(data / "games", split=split).paths} == expected
 
 
 def test_replies_follow_an_edited_grammar(data, manifest, tmp_path):

@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 import gym_agents
@@ -99,6 +101,7 @@ def test_the_oracle_stays_valid_in_a_dead_end(path):
         ({"pddl_domain": "(define (domain hut))"}, "lack the action"),
         ({"pddl_domain": DOMAIN[:-9]}, "pddl_domain is cut short"),
         ({"pddl_problem": "(define (problem supper) (:init (openable"}, "pddl_problem is cut short"),
+        ({"pddl_problem": f"(define (:constraints (a)) (:init {FACTS}) (:goal {GOAL}))"}, ":constraints"),
         ({"grammar": None}, "no text under 'grammar'"),
         ({"grammar": 'grammar :: """{"intro": 1}""";'}, "not JSON rules"),
         ({"grammar": ""}, "lacks the action"),
@@ -160,6 +163,38 @@ def test_a_tree_keeps_its_own_splits_and_skips_what_alfworld_skips(tmp_path):
         assert not make(games, split="test").has_splits
         with pytest.raises(InputError, match="split='all'"):
             make(games, split="train")
+
+
+def test_a_split_of_unsolvable_games_counts_as_absent(tmp_path):
+    numbered_game(tmp_path / "train/pick_bun/trial/game.tw-pddl", 1)
+    numbered_game(tmp_path / "valid_seen/pick_bun/trial/game.tw-pddl", 2, solvable=False)
+    assert not make(tmp_path, split="train").has_splits
+
+
+def test_a_broken_file_does_not_stop_another_split(tmp_path):
+    write_game(tmp_path / "train/pick_bun/trial/game.tw-pddl").write_text("{")
+    numbered_game(tmp_path / "valid_seen/pick_bun/trial/game.tw-pddl", 2)
+    assert make(tmp_path, split="test").num_tasks == 1
+
+
+def test_opening_one_split_does_not_walk_the_others(tmp_path, monkeypatch):
+    for number, name in enumerate(["valid_seen"] * 2 + ["train"] * 5):
+        numbered_game(tmp_path / name / f"pick_{number}/trial/game.tw-pddl", number)
+    listed, scandir = [], os.scandir
+    monkeypatch.setattr(os, "scandir", lambda folder: listed.append(str(folder)) or scandir(folder))
+    env = make(tmp_path, split="test")
+    assert (env.num_tasks, env.has_splits) == (2, True)
+    assert sum(folder.endswith("trial") for folder in listed) == 3
+
+
+def test_a_file_name_keeps_its_split(tmp_path):
+    seen = {numbered_game(tmp_path / f"valid_seen__{number}.tw-pddl", number) for number in range(20)}
+    assert set(make(tmp_path, split="valid_seen").paths) == seen
+    train, test = (set(make(tmp_path, split=each).paths) for each in ("train", "test"))
+    assert train | test == seen and not train & test
+    named = numbered_game(tmp_path / "train__20.tw-pddl", 20)
+    assert make(tmp_path, split="train").paths == [named]
+    assert set(make(tmp_path, split="test").paths) == seen
 
 
 def test_a_linked_folder_is_followed_once(tmp_path):

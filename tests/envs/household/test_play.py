@@ -48,9 +48,8 @@ def test_a_thing_in_view_shows_its_state_and_cooling_undoes_heating():
 
 def test_a_knife_does_not_reach_through_a_shut_door():
     env = Kitchen()
-    assert (
-        env.play(*FETCH_KNIFE, "go to fridge 1", "slice apple 1 with knife 1") == "You see no 'apple 1' here."
-    )
+    reply = env.play(*FETCH_KNIFE, "go to fridge 1", "slice apple 1 with knife 1")
+    assert reply == "You see no 'apple 1' here. Fridge 1 is shut."
     assert env.play("open fridge 1", "slice apple 1 with knife 1").endswith("It is sliced.")
 
 
@@ -76,6 +75,8 @@ def test_a_lamp_may_be_lit_first_but_must_be_near():
     [
         "put mug 1 in/on cabinet 2",
         "Put the mug 1  in the cabinet 2.",
+        "> **`move mug 1 to cabinet 2`**",
+        '"move mug 1 (clean, hot) to (cabinet 2)"',
         "<action>move mug 1 to cabinet 2</action>",
     ],
 )
@@ -89,6 +90,17 @@ def test_loose_commands_are_understood(command):
         (["dance"], "Start with one of: go to, open"),
         (["take mug 1"], "Write it as: take (thing) from (receptacle)."),
         (["go to cabinet"], "There is cabinet 1, cabinet 2, cabinet 3 and cabinet 4."),
+        (["wash mug 1"], "Write it as: clean (thing) with (receptacle)."),
+        (["switch on lantern 1"], "Write it as: use (thing)."),
+        (["move to sink 1"], "Write it as: go to (receptacle)."),
+        (["look at mug 1"], "Write it as: examine"),
+        (["examine mug 1 with lantern 1"], "Write it as: examine"),
+        (["go to fridge 1\nopen fridge 1"], "one command a turn"),
+        (["go to fridge 1 and open it"], "one command a turn"),
+        (["go to micro wave 1"], "There is microwave 1."),
+        (["go to counter 1", "go to lantern 1"], "A lantern is not a receptacle."),
+        (["go to counter 1", "take knife from counter 1"], 'with its number, as in "knife 1"'),
+        (["go to microwave 1", "use microwave 1"], "not a thing. Write it as: heat (thing)"),
         (["go to moon 1"], "No receptacle here is called 'moon 1'"),
         (["examine fridge 1"], "You are not at fridge 1."),
         (["go to sink 1", "go to sink 1"], "already at sink 1"),

@@ -1,11 +1,12 @@
-"""Finds the games under a path, and their splits."""
+"""Puts the games under a path in their splits."""
 
-import os
+from collections.abc import Iterator
 from pathlib import Path
 
 from gym_agents.core.errors import InputError
 from gym_agents.core.hashing import split_by_content
 from gym_agents.envs.household.alfworld.game_file import GameFile, inspect_file
+from gym_agents.envs.household.alfworld.tree import game_paths
 
 OWN_SPLITS = {
     "train": ("train",),
@@ -21,47 +22,52 @@ def find_games(root: Path, split: str) -> tuple[list[GameFile], set[str]]:
 
     The games are in the order of their content's hash, so that the first few mix the task types.
     """
-    games, present = [], set[str]()
-    for path in _paths(root):
+    games: list[GameFile] = []
+    present: set[str] = set()
+
+    def is_needed(folder: str) -> bool:
+        """Of another split, it is enough to know that it has a game."""
+        splits = OWN_SPLITS.get(folder, ())
+        return not splits or split in (*splits, "all") or not present.issuperset(splits)
+
+    copies: list[GameFile] = []
+    for path in game_paths(root, is_needed):
         splits = _own_splits(path, root)
         if splits and split not in (*splits, "all"):
-            present.update(splits)
+            if not present.issuperset(splits) and not _is_unsolvable(path):
+                present.update(splits)
         elif game := inspect_file(path):
-            splits = splits or (split_by_content(game.content),)
             present.update(splits)
-            if split in (*splits, "all"):
-                games.append(game)
+            (games if splits else copies).append(game)
+    for game, splits in _splits_of_copies(copies):
+        present.update(splits)
+        if split in (*splits, "all"):
+            games.append(game)
     if not present:
         raise InputError(f'No game at {root} has "solvable": true. Like ALFWorld, this skips the others.')
     return sorted(games, key=lambda game: (game.content, game.version)), present
 
 
-def _paths(root: Path) -> list[Path]:
-    if not os.path.exists(root):  # noqa: PTH110 (unlike `Path.exists`, it never raises)
-        raise InputError(f"There is no file or folder {root}.")
-    if not root.is_dir():
-        return [root]
-    paths, visited = [], set()
-    for folder, inner, names in os.walk(root, onerror=_refuse, followlinks=True):
-        if (real := os.path.realpath(folder)) in visited:
-            inner.clear()
-            continue
-        visited.add(real)
-        inner[:] = sorted(name for name in inner if not _is_left_out(name))
-        paths += [Path(folder, name) for name in names if name.endswith(".tw-pddl") and name[0] != "."]
-    if not paths:
-        raise InputError(f"{root} holds no .tw-pddl file. docs/household.md says how to get the games.")
-    return sorted(paths)
+def _is_unsolvable(path: Path) -> bool:
+    """A broken file is reported when its own split is opened, and does not stop another."""
+    try:
+        return inspect_file(path) is None
+    except InputError:
+        return False
 
 
-def _refuse(error: OSError) -> None:
-    raise InputError(f"{error.filename} cannot be read: {error.strerror}.")
+def _splits_of_copies(games: list[GameFile]) -> Iterator[tuple[GameFile, tuple[str, ...]]]:
+    """Outside the tree, a name such as `valid_seen__…` keeps a game's split.
 
-
-def _is_left_out(folder: str) -> bool:
-    """The official tree has tasks with movable receptacles and sliced things, which ALFWorld never plays."""
-    is_task = folder.startswith(("pick_", "look_at_"))
-    return folder.startswith(".") or (is_task and ("movable" in folder or "Sliced" in folder))
+    If no name says `train`, the hash decides `train` and `test`, so that the default split has games.
+    """
+    prefixes = [game.path.name.partition("__")[0] for game in games]
+    has_train = "train" in prefixes
+    for game, prefix in zip(games, prefixes, strict=True):
+        if prefix not in OWN_SPLITS:
+            yield game, (split_by_content(game.content),)
+        else:
+            yield game, OWN_SPLITS[prefix] if has_train else (prefix, split_by_content(game.content))
 
 
 def _own_splits(path: Path, root: Path) -> tuple[str, ...]:

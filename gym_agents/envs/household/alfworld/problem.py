@@ -40,6 +40,7 @@ _ARITIES = {
 }
 _KNIVES = ("knifetype", "butterknifetype")
 _INIT, _GOAL = re.compile(r"\(\s*:init\b"), re.compile(r"\(\s*:goal\b")
+_OTHER_SECTION = re.compile(r"\(\s*(:(?!domain\b|requirements\b|objects\b)[\w-]*)")
 _COST = re.compile(r"\(\s*=\s*\([^()]*\)[^()]*\)")
 
 
@@ -58,6 +59,8 @@ def sections(text: str) -> tuple[str, str]:
     goal = init and _GOAL.search(text, init.end())
     if not init or not goal:
         raise InputError("its pddl_problem is cut short, or lacks :init or :goal")
+    if other := _OTHER_SECTION.search(text, 0, init.start()):
+        raise InputError(f"its pddl_problem has a part that the engine does not know: {other[1][:40]}")
     return text[init.end() : goal.start()], text[goal.start() :]
 
 

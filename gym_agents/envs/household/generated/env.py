@@ -11,7 +11,8 @@ from gym_agents.envs.household.game import Game
 from gym_agents.envs.household.generated.building import build_game
 from gym_agents.envs.household.generated.generator import LEVELS, Task, draw_task, goals_by_split
 from gym_agents.envs.household.generated.progress import share_done
-from gym_agents.envs.household.generated.refusals import refusal, tidy
+from gym_agents.envs.household.generated.refusals import refusal
+from gym_agents.envs.household.generated.spelling import tidy
 from gym_agents.envs.household.generated.wording import RULES
 from gym_agents.envs.household.state import Action
 

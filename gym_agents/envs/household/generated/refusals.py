@@ -1,41 +1,33 @@
-"""Reads a loosely typed command, and says why one cannot be done. No reply tells of a thing out of sight."""
+"""Says why a command cannot be done. No reply tells of a thing out of sight."""
 
-import re
 from collections.abc import Iterator
 
 from gym_agents.envs.household.generated.house import house
-from gym_agents.envs.household.generated.wording import TEMPLATES, listed, preposition, with_article
+from gym_agents.envs.household.generated.spelling import advice, readings, written_as
+from gym_agents.envs.household.generated.wording import listed, preposition, with_article
 from gym_agents.envs.household.state import Action, Room, State, Verb, contents, is_shut
 
-_LONGEST = 120
-_PUT = re.compile(r"^(?:put|move) (.+?) (?:in/on|in|on|into|onto|to) ")
-_FORMS = {verb: re.compile(re.sub(r"\{(\w+)\}", r"(?P<\1>.+)", form)) for verb, form in TEMPLATES.items()}
 _PAST = {Verb.CLEAN: "cleaned", Verb.HEAT: "heated", Verb.COOL: "cooled", Verb.SLICE: "sliced"}
-_VERBS = ", ".join(dict.fromkeys(form.partition(" {")[0] for form in TEMPLATES.values()))
-
-
-def tidy(command: str) -> str:
-    """Forgive case, spacing, "the" and a full stop, and take ALFWorld's older `put` for `move`."""
-    words = command.lower().removesuffix(".").split()
-    return _PUT.sub(r"move \1 to ", " ".join(word for word in words if word != "the")[:_LONGEST])
 
 
 def refusal(room: Room, state: State, command: str) -> str:
     """Explain a tidy command that is not open."""
-    for verb, form in _FORMS.items():
-        if found := form.fullmatch(command):
-            if verb is Verb.SEARCH and _kind(found["receptacle"]) not in house().receptacles:
-                continue
-            return next(_reasons(room, state, Action(verb, **found.groupdict())))
-    first = command.replace("put", "move", 1).partition(" ")[0]
-    if forms := [form for form in TEMPLATES.values() if form.partition(" ")[0] == first]:
-        return f"Write it as: {' or '.join(forms)}.".replace("{", "(").replace("}", ")")
-    return f"That is not a command. Start with one of: {_VERBS}."
+    for action in readings(command):
+        if action.verb is not Verb.SEARCH or _kind(action.receptacle) in house().receptacles:
+            return next(_reasons(room, state, action))
+    return advice(command)
 
 
 def _reasons(room: Room, state: State, action: Action) -> Iterator[str]:
     """Yield what stands in the way, the most basic first. Only the first is taken."""
     verb, thing, name = action.verb, action.thing, action.receptacle
+    if _kind(thing) in house().receptacles:
+        treatment = house().receptacles[_kind(thing)].treatment
+        hint = f" {written_as(treatment)}" if treatment and verb is Verb.USE else ""
+        yield f"{with_article(_kind(thing)).capitalize()} is a receptacle, not a thing.{hint}"
+    for each in (thing, action.tool):
+        if _kind(each) in house().things and not each.startswith(f"{_kind(each)} "):
+            yield f'Name a thing as the replies do, with its number, as in "{_kind(each)} 1".'
     if name:
         yield from _receptacle_reasons(room, state, verb, name)
     if verb in (Verb.PLACE, Verb.CLEAN, Verb.HEAT, Verb.COOL, Verb.SLICE):
@@ -59,10 +51,12 @@ def _reasons(room: Room, state: State, action: Action) -> Iterator[str]:
 
 
 def _receptacle_reasons(room: Room, state: State, verb: Verb, name: str) -> Iterator[str]:
+    if _kind(name) in house().things:
+        yield f'{with_article(_kind(name)).capitalize()} is not a receptacle. The command "look" lists those.'
     if name not in room.receptacles:
         alike = [each for each in room.receptacles if _kind(each) == _kind(name)]
-        advice = f"There is {listed(alike)}." if alike else 'The command "look" lists them.'
-        yield f"No receptacle here is called {name!r}. {advice}"
+        hint = f"There is {listed(alike)}." if alike else 'The command "look" lists them.'
+        yield f"No receptacle here is called {name!r}. {hint}"
     receptacle = room.receptacles[name]
     if verb is Verb.GO:
         yield f"You are already at {name}."
@@ -86,8 +80,9 @@ def _sight_reasons(room: Room, state: State, verb: Verb, thing: str) -> Iterator
         if verb is Verb.SLICE and Verb.SLICE in room.things[thing].allows:
             yield f"Put {thing} down, and hold a knife or a cleaver."
         return
-    is_open = state.location and not is_shut(room, state, state.location)
-    in_view = room.in_order(contents(state, state.location)) if is_open else []
+    if state.location and is_shut(room, state, state.location):
+        yield f"You see no {thing!r} here. {state.location.capitalize()} is shut."
+    in_view = room.in_order(contents(state, state.location))
     if thing not in in_view:
         yield f"You see no {thing!r} here.{f' You see {listed(in_view)}.' if in_view else ''}"
 
@@ -97,4 +92,5 @@ def _hands(state: State) -> str:
 
 
 def _kind(name: str) -> str:
-    return name.rstrip("0123456789 ")
+    """Spaces are dropped, so that "coffee table 1" is known for a coffeetable."""
+    return name.rstrip("0123456789").replace(" ", "")
