@@ -13,6 +13,7 @@ from gym_agents.synthesis.from_db.labels import is_sayable
 
 _Item = TypeVar("_Item")
 _COMPARISONS = {">": "more than", ">=": "at least", "<": "less than", "<=": "at most"}
+_EVENTS = {"started": "start", "ended": "end", "returned": "return", "closed": "closing", "hired": "hire"}
 
 
 class Unaskable(Exception):
@@ -64,8 +65,10 @@ def parent_condition(rng: random.Random, link: Link, *, may_go_on: bool = True) 
 
 
 def date_noun(column: Field) -> str:
-    """`returned on` becomes `returned date`. Other columns keep their words."""
-    return f"{column.words[:-3]} date" if column.words.endswith((" on", " at")) else column.words
+    """`returned on` becomes `return date`. Other columns keep their words."""
+    if not column.words.endswith((" on", " at")):
+        return column.words
+    return f"{_EVENTS.get(column.words[:-3], column.words[:-3])} date"
 
 
 def _one_of(rng: random.Random, column: Field) -> tuple[str, str]:
@@ -111,5 +114,8 @@ def _dated(rng: random.Random, column: Field) -> Condition:
         "created",
         "opened",
         "issued",
+        "closed",
+        "returned",
+        "scanned",
     )
     return Condition(f"{verb} {words}" if is_verb else f"whose {date_noun(column)} is {words}", sql, column)

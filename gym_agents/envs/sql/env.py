@@ -80,13 +80,12 @@ class SQL(TextEnv):
                 self._add(name, business_database(name))
         else:
             self._add("", open_database(location))
-        # Generated databases are split whole, and a supplied one by gold query.
-        self._question_split = "all" if location is None else self.split
+        # Businesses have tables in common, so their questions too are split by gold query.
         self._kinds = [
             (name, level)
             for name, grader in self._graders.items()
             for level in ([difficulty] if difficulty else LEVELS)
-            if _sample(name, grader, level, self._question_split)
+            if _sample(name, grader, level, self.split)
         ]
         if not self._kinds:
             subject = location or "the generated databases"
@@ -100,7 +99,7 @@ class SQL(TextEnv):
     def _draw(self, seed: int) -> Question:
         rng = derive_rng("sql", self.split, seed)
         name, level = rng.choice(self._kinds)
-        settings = (name, self._graders[name], level, self._question_split)
+        settings = (name, self._graders[name], level, self.split)
         question = draw_question(rng, *settings) or _sample(*settings)
         assert question is not None
         return question

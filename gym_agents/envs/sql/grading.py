@@ -1,13 +1,11 @@
 """What a gold query gives, and whether an answer gives the same."""
 
-import re
 from dataclasses import dataclass
 
+from gym_agents.envs.sql.clauses import end_of_ordering
 from gym_agents.envs.sql.comparing import cuts_between_ties, is_same
 from gym_agents.envs.sql.database import Database
 from gym_agents.envs.sql.reader import QueryError, Reader, Result, Row
-
-_TOKEN = re.compile(r"""'[^']*'|"[^"]*"|`[^`]*`|\[[^]]*]|--[^\n]*|/\*.*?(?:\*/|$)|\w+|\S""", re.DOTALL)
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +35,7 @@ class Grader:
     def expect(self, gold: str, reader: Reader | None = None) -> Expected:
         """Raise `QueryError` if the gold query fails, or has no one result."""
         reader = reader or self.database.reader
-        result, place = self.run(gold, reader), _end_of_ordering(gold)
+        result, place = self.run(gold, reader), end_of_ordering(gold)
         if place is None:
             return Expected(reader, result.rows, [])
         is_ordered, end = place
@@ -71,20 +69,3 @@ class Grader:
 
     def agrees(self, query: str, expected: Expected) -> bool:
         return is_same(self.run(query, expected.reader).rows, expected.rows, expected.cuts)
-
-
-def _end_of_ordering(query: str) -> tuple[bool, int] | None:
-    """Say whether the outermost query is sorted, and where a further sort key would go.
-
-    Gives `None` if it has neither ORDER BY nor LIMIT.
-    """
-    depth, end, is_ordered = 0, 0, False
-    for token in _TOKEN.finditer(query):
-        word = token[0].lower()
-        depth += (word == "(") - (word == ")")
-        if word == "limit" and not depth:
-            return is_ordered, end
-        is_ordered = is_ordered or (word == "order" and not depth)
-        if not word.startswith((";", "--", "/*")):
-            end = token.end()
-    return (True, end) if is_ordered else None

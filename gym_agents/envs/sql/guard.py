@@ -87,7 +87,7 @@ class Guard:
         return self._call(name, values)
 
     def _printf(self, *arguments: Any) -> Any:
-        if arguments and _HUGE_FIELD.search(_as_read(arguments[0])):
+        if arguments and _HUGE_FIELD.search(_as_read(arguments[0]).replace("%%", "_")):
             self.refusal = "A width or precision in printf() must be a number below 1,000."
             raise ValueError(self.refusal)
         return self._call("printf", list(arguments))

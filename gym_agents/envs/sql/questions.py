@@ -3,15 +3,16 @@
 import functools
 import logging
 import random
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from gym_agents.core.errors import InputError
 from gym_agents.core.hashing import digest, digest_files, split_by_content
 from gym_agents.core.records import Record, files_by_split, read_records, splits_of, stamp_of
+from gym_agents.envs.sql.clauses import without_each_condition
 from gym_agents.envs.sql.conditions import Unaskable
 from gym_agents.envs.sql.database import Database, open_database
-from gym_agents.envs.sql.grading import Grader
+from gym_agents.envs.sql.grading import Expected, Grader
 from gym_agents.envs.sql.reader import QueryError
 from gym_agents.envs.sql.subjects import find_subjects
 from gym_agents.envs.sql.templates import LEVELS
@@ -34,21 +35,34 @@ class Question:
 
 
 def draw_question(rng: random.Random, name: str, grader: Grader, level: str, split: str) -> Question | None:
-    """Keep a question only if it has one short answer, which is another one on a thinned copy."""
+    """Keep a question only if it has one short answer, which is another one on a thinned copy.
+
+    Each of its conditions must matter, or a query that ignored one would be paid.
+    """
     subjects, (kind, templates) = _subjects(grader.database), LEVELS[level]
     for _ in range(_DRAWS if subjects else 0):
         try:
             text, gold = rng.choice(templates)(rng, rng.choice(subjects))
-            if split not in ("all", split_by_content(gold)):
+            # The same conditions in another order are the same question.
+            if split not in ("all", split_by_content(" ".join(sorted(gold.split())))):
                 continue
             first = grader.expect(gold)
         except (Unaskable, QueryError):
             continue
         if first.says_something and len(first.rows) <= _MOST_ROWS_ASKED_FOR:
             second = grader.second_opinion(gold, first)
-            if not grader.database.thinned or (second and second.says_something):
+            is_testable = not grader.database.thinned or (second and second.says_something)
+            if is_testable and not any(_agrees(grader, each, first) for each in without_each_condition(gold)):
                 return Question(name, text, gold, kind, level)
     return None
+
+
+def _agrees(grader: Grader, query: str, expected: Expected) -> bool:
+    """One row too many settles it, so the rest are not fetched."""
+    try:
+        return replace(grader, max_rows=len(expected.rows)).agrees(query, expected)
+    except QueryError:
+        return False
 
 
 class QuestionFiles:

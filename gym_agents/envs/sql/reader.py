@@ -8,6 +8,7 @@ from contextlib import closing
 from dataclasses import dataclass
 
 from gym_agents.core.errors import InfrastructureError, InvalidAction
+from gym_agents.envs.sql.expansion import grows_too_large
 from gym_agents.envs.sql.guard import Guard, refusal_of
 
 MAX_STATEMENT = 20_000
@@ -48,6 +49,8 @@ class Reader:
             raise QueryError(f"A statement may have {MAX_STATEMENT:,} characters at most.")
         if refusal := refusal_of(statement):
             raise QueryError(refusal)
+        if grows_too_large(statement):
+            raise QueryError("The query has too many subqueries built on one another. Use fewer layers.")
         connection, guard = self._borrow()
         try:
             for width in _WIDTHS:

@@ -55,7 +55,9 @@ def _filtered(rng: random.Random, subject: Subject) -> tuple[str, str]:
     first = own_condition(rng, subject)
     if rng.random() < 0.3:
         second = own_condition(rng, subject, first.about)
-        first = Condition(f"{first.words} and {second.words}", f"{first.sql} AND {second.sql}", first.about)
+        # "Whose total is 5 and placed in May" would not be English.
+        words = sorted([first.words, second.words], key=lambda each: each.startswith("whose "))
+        first = Condition(" and ".join(words), f"{first.sql} AND {second.sql}", first.about)
     return _about(rng, subject, first)
 
 

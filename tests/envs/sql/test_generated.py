@@ -1,3 +1,4 @@
+import re
 import sqlite3
 from contextlib import closing
 
@@ -5,7 +6,9 @@ import pytest
 
 import gym_agents
 from gym_agents.core.errors import InputError
+from gym_agents.core.hashing import digest
 from gym_agents.envs.sql.businesses import business_database, business_names
+from gym_agents.envs.sql.clauses import without_each_condition
 from tests.support.commands import ROOT, run
 
 
@@ -37,6 +40,57 @@ def test_the_oracle_wins_and_spelling_out_the_rows_does_not(split, difficulty, m
         assert [env.step(env.oracle())[1] for _ in range(2)] == [0, 1]
 
 
+def first_tasks(count, **options):
+    env = made(**options)
+    return [env.reset(seed=seed) and env.task for seed in range(count)]
+
+
+@pytest.mark.parametrize(("split", "pinned"), [("train", "cbf982a43a43026b"), ("test", "d1f0cac7c9f3e032")])
+def test_the_first_tasks_are_those_of_v0(split, pinned):
+    env, shown = made(split=split), []
+    for seed in range(40):
+        shown += [env.reset(seed=seed)[0], env.task.gold]
+        with closing(business_database(env.task.database).connect()) as plain:
+            tables = business_database(env.task.database).tables
+            shown += [plain.execute(f'SELECT * FROM "{name}" ORDER BY 1').fetchall() for name in tables]
+    assert digest(repr(shown)) == pinned, (
+        "SQL-v0's tasks changed, perhaps through the procedural patterns that make its databases. "
+        "A change of tasks needs a new -vN."
+    )
+
+
+@pytest.mark.parametrize("difficulty", ["easy", "medium", "hard"])
+def test_a_query_that_ignores_the_conditions_is_wrong(difficulty):
+    env = made(difficulty=difficulty)
+    for seed in range(60):
+        env.reset(seed=seed)
+        unfiltered, found = re.subn(r" WHERE .*?(?= GROUP BY |$)", "", env.task.gold)
+        assert not found or env.step(f"<answer>{unfiltered}</answer>")[1] == 0, env.task.text
+
+
+def test_each_condition_is_left_out_in_turn():
+    query = "SELECT a FROM t WHERE b BETWEEN 1 AND 2 AND c IN (SELECT c FROM u WHERE d AND e) GROUP BY a"
+    assert list(without_each_condition(query)) == [
+        "SELECT a FROM t WHERE 1 AND c IN (SELECT c FROM u WHERE d AND e) GROUP BY a",
+        "SELECT a FROM t WHERE b BETWEEN 1 AND 2 AND 1 GROUP BY a",
+    ]
+
+
+def test_two_conditions_read_as_english():
+    texts = " ".join(task.text for task in first_tasks(200, difficulty="easy"))
+    assert not re.search(r"whose [^.?]* and (placed|made|due|opened|with no) |started date", texts)
+
+
+def test_the_splits_share_no_gold_query_in_any_order_of_conditions(league):
+    for options in ({}, {"database": league}):
+        train, test = (
+            {frozenset(task.gold.split()) for task in first_tasks(150, split=split, **options)}
+            for split in ("train", "test")
+        )
+        assert min(len(train), len(test)) > 20
+        assert not train & test
+
+
 def test_the_splits_share_no_database():
     train, test = (set(business_names(split)) for split in ("train", "test"))
     assert test
@@ -48,15 +102,6 @@ def test_thinned_copies_keep_every_reference_whole():
         for reader in business_database(name).thinned:
             with closing(reader._connect()) as connection:
                 assert connection.execute("PRAGMA foreign_key_check").fetchall() == []
-
-
-def test_a_supplied_database_is_split_by_gold_query(league):
-    golds = []
-    for split in ("train", "test"):
-        env = made(database=league, split=split)
-        golds.append({env.reset(seed=seed) and env.task.gold for seed in range(60)})
-    assert min(map(len, golds)) > 20
-    assert not golds[0] & golds[1]
 
 
 def test_a_database_with_nothing_to_ask_says_so(tmp_path):
@@ -73,7 +118,7 @@ def test_it_can_be_played_by_hand():
 
 def test_the_transcript_in_the_docs_is_real():
     shown = (ROOT / "docs" / "sql.md").read_text(encoding="utf-8").split("```")[1].split("\n", 2)[2]
-    env, seed = made(database=ROOT / "synthesis" / "library.sql", difficulty="medium"), 1
+    env, seed = made(database=ROOT / "synthesis" / "library.sql", difficulty="medium"), 0
     parts = [env.reset(seed=seed)[0]]
     for line in shown.splitlines():
         if line.startswith("agent_0> "):

@@ -6,6 +6,12 @@ import pytest
 ENDLESS = "WITH n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n)"
 
 
+def layered(count, layer):
+    """Each layer selects from the one before it, which it calls `{}`."""
+    layers = (f"a{number + 1}(x) AS ({layer.format(f'a{number}')})" for number in range(count))
+    return f"WITH a0(x) AS (SELECT id FROM players), {', '.join(layers)} SELECT max(x) FROM a{count}"
+
+
 @pytest.mark.parametrize("on_disk", [False, True])
 def test_harmful_statements_get_a_message_and_harm_nothing(asking, league, monkeypatch, on_disk):
     if on_disk:
@@ -32,6 +38,9 @@ def test_harmful_statements_get_a_message_and_harm_nothing(asking, league, monke
         "SELECT '\ud800'": "not valid Unicode",
         "SELECT 1\x00": "null character",
         "SELECT trim('a', hex(zeroblob(200)))": "200 different characters",
+        layered(19, "SELECT x + x FROM {}"): "too many subqueries",
+        layered(19, "SELECT * FROM {0} UNION SELECT * FROM {0}"): "too many subqueries",
+        f"SELECT * FROM {'(SELECT max(id, id, id, id) AS id FROM ' * 10}players{')' * 10}": "many subqueries",
         "SELECT ?": "bindings",
         "SELECT nope FROM players": "no such column: nope",
         f"SELECT {'1+' * 11000}1": "20,000 characters",
@@ -65,6 +74,7 @@ def test_the_step_limit_falls_at_the_same_place_every_time(asking):
         ("julianday('2020-03-01') - julianday('2020-02-01')", "29.0"),
         ("rtrim(' 1.500', '0') || trim(' a ')", " 1.5a"),
         ("printf('%.2f', 1.5)", "1.50"),
+        ("printf('%d%% 2024', 5)", "5% 2024"),
         ("(SELECT sum(value) FROM json_each('[1, 2]'))", "3"),
         ("length(hex(zeroblob(20000)))", "40000"),
     ],
@@ -90,3 +100,8 @@ def test_a_database_with_a_write_ahead_log_is_read_whole(asking, league):
     with closing(sqlite3.connect(league, isolation_level=None)) as writer:
         writer.executescript("PRAGMA journal_mode = WAL; DELETE FROM players WHERE id > 20;")
         assert "\n20\n" in asking().step("<sql>SELECT count(*) FROM players</sql>")[0]
+
+
+def test_a_long_but_ordinary_chain_of_subqueries_runs(asking):
+    layer = "SELECT CASE WHEN x > 0 THEN x + 1 END AS x FROM {} WHERE x IS NOT NULL ORDER BY x"
+    assert "\n38\n" in asking().step(f"<sql>{layered(8, layer)}</sql>")[0]
