@@ -3,9 +3,11 @@
 import importlib
 import itertools
 import json
+import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from pathlib import Path
 from typing import IO, Any
 
@@ -15,8 +17,10 @@ from gym_agents.core.hashing import split_by_content
 MAX_JSON_CHARACTERS = 2**27
 
 _SUFFIXES = (".jsonl", ".json", ".parquet")
-_HELD_OUT = ("test", "dev", "val", "eval")
-_NAMED_FOR_A_SPLIT = re.compile(r"(train|test|dev|validation|valid|val)(?![a-z])(?!_(tables|tied))")
+_HELD_OUT = ("test", "dev", "val", "eval", "holdout", "held")
+_NAMED_FOR_A_SPLIT = re.compile(
+    r"(train|test|dev|validation|valid|val)(ing|elopment)?(?![a-z])(?!_(tables|tied))"
+)
 _UNDECODED = re.compile("[\udc80-\udcff]")
 
 
@@ -55,8 +59,11 @@ class Record:
         return text or ""
 
     def as_text(self, value: object, name: str) -> str:
-        if type(value) not in (str, int):
+        is_fraction = isinstance(value, float | Decimal) and math.isfinite(value)
+        if type(value) not in (str, int) and not is_fraction:
             raise self.error(f"the field {name!r} must hold text, not {value!r:.60}.")
+        if isinstance(value, float) and value.is_integer():
+            value = int(value)  # Parquet holds 7 as 7.0 in a column that also has fractions or gaps.
         # JSON can spell half of a surrogate pair, which SQLite cannot store.
         return str(value).strip().encode("utf-8", "replace").decode()
 

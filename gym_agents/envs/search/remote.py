@@ -38,6 +38,8 @@ class RemoteRetriever:
         reply = self._post(json.dumps({"queries": [query], "topk": count, "return_scores": True}))
         try:
             [hits] = json.loads(reply)["result"]
+            if not isinstance(hits, list):
+                raise TypeError
             documents = [{**hit.get("document", hit)} for hit in hits[:count]]
             return [paragraph_of(Record(Path(), "", fields), "") for fields in documents]
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
@@ -47,11 +49,12 @@ class RemoteRetriever:
     def _post(self, body: str) -> bytes:
         for pause in _PAUSES:
             time.sleep(pause)
+            deadline = time.monotonic() + _TIMEOUT_SECONDS
             try:
                 with closing(self._connect(self._host, self._port, timeout=_TIMEOUT_SECONDS)) as connection:
                     connection.request("POST", self._target, body, {"Content-Type": "application/json"})
-                    response = connection.getresponse()
-                    reply: bytes = response.read(_MAX_REPLY_BYTES)
+                    with connection.getresponse() as response:
+                        reply = _read(response, deadline)
             except (OSError, UnicodeError, http.client.HTTPException) as error:
                 cause = str(error) or type(error).__name__
                 continue
@@ -61,3 +64,18 @@ class RemoteRetriever:
             if response.status < 500 and response.status != 429:
                 break
         raise InfrastructureError(f"{self._name} failed: {cause}.")
+
+
+def _read(response: http.client.HTTPResponse, deadline: float) -> bytes:
+    """A socket's timeout starts again with every byte, and a reply that is cut short raises nothing."""
+    reply = bytearray()
+    while len(reply) < _MAX_REPLY_BYTES:
+        if time.monotonic() > deadline:
+            raise TimeoutError("timed out")
+        if part := response.read1(2**16):
+            reply += part
+        elif response.length:
+            raise ConnectionError("its reply was cut short")
+        else:
+            break
+    return bytes(reply)

@@ -1,7 +1,10 @@
 import json
+import socket
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 
 import pytest
 from hypothesis import given, settings
@@ -9,7 +12,7 @@ from hypothesis import strategies as st
 
 import gym_agents
 from gym_agents.core.errors import InfrastructureError, InputError
-from gym_agents.core.records import read_records
+from gym_agents.core.records import files_by_split, read_records
 from gym_agents.envs.search import cache as caching
 from gym_agents.envs.search import index
 from gym_agents.envs.search.scoring import exact_match, f1
@@ -23,6 +26,7 @@ CORPUS = [
     *({"id": str(number), "contents": f'"Filler {number}"\nSome filler.'} for number in range(5)),
 ]
 QUESTION = {"question": "By which river was Zoë Hart born?", "golden_answers": ["the Grey Water"]}
+FOUND = json.dumps({"result": [[{"document": CORPUS[1], "score": 1.5}]]}).encode()
 
 
 def jsonl(rows):
@@ -128,6 +132,20 @@ def test_search_r1s_parquet_files_keep_their_splits_and_lose_their_prompt(starte
         assert env.step("<answer>port ash.</answer>")[1] == 1
 
 
+def test_numbers_in_parquet_are_answers_as_they_are_in_jsonl(started, tmp_path):
+    arrow, parquet = pytest.importorskip("pyarrow"), pytest.importorskip("pyarrow.parquet")
+    parquet.write_table(arrow.table({"question": ["How far?"], "answers": [[1.5, 7]]}), tmp_path / "saved")
+    assert started(questions=(tmp_path / "saved").read_bytes()).task.answers == ("1.5", "7")
+
+
+def test_other_usual_names_for_the_splits_are_understood(started, tmp_path):
+    for name in ("training", "development", "testing", "trainer"):
+        (tmp_path / f"{name}.json").touch()
+    assert [split for _, split in files_by_split(tmp_path)] == ["dev", "test", "train"]
+    rows = [QUESTION | {"question": name, "split": name} for name in ("holdout", "held_out", "train")]
+    assert [started(questions=rows, split=split).num_tasks for split in ("train", "test")] == [1, 2]
+
+
 def test_neither_the_corpus_nor_a_query_can_forge_syntax(started):
     env = started()
     found = search(env, 'trap" OR text:* NEAR( NOT \x00\ud800')
@@ -189,7 +207,43 @@ def test_a_remote_retriever_is_asked_in_search_r1s_protocol(started):
     assert [(each["path"], each["body"]) for each in seen] == [("/retrieve", body)]
 
 
-@pytest.mark.parametrize("reply", [(500, "down"), (404, ""), (200, "<html>"), (200, {"result": [[{}]]})])
+@contextmanager
+def sending(*replies, pause=0.0):
+    """A server that promises the whole of `FOUND`, and sends each client one of these, byte by byte."""
+
+    def answer():
+        for reply in replies:
+            with listener.accept()[0] as client, suppress(ConnectionError):
+                request = b""
+                while not request.endswith(b"}"):
+                    request += client.recv(4096) or b"}"
+                client.sendall(b"HTTP/1.0 200 OK\r\nContent-Length: %d\r\n\r\n" % len(FOUND))
+                for byte in reply:
+                    client.sendall(bytes([byte]))
+                    time.sleep(pause)
+
+    with socket.create_server(("127.0.0.1", 0)) as listener, ThreadPoolExecutor(1) as pool:
+        listener.settimeout(5)
+        pool.submit(answer)
+        yield f"http://127.0.0.1:{listener.getsockname()[1]}"
+
+
+def test_a_reply_that_is_cut_short_is_asked_for_again(started, monkeypatch):
+    monkeypatch.setattr("gym_agents.envs.search.remote._PAUSES", (0, 0))
+    with sending(FOUND[:20], FOUND) as url:
+        assert "Grey Water" in search(started(None, retriever=url), "ash")
+
+
+def test_a_reply_that_trickles_runs_out_of_time(started, monkeypatch):
+    monkeypatch.setattr("gym_agents.envs.search.remote._PAUSES", (0,))
+    monkeypatch.setattr("gym_agents.envs.search.remote._TIMEOUT_SECONDS", 0.1)
+    with sending(FOUND, pause=0.01) as url, pytest.raises(InfrastructureError, match="timed out"):
+        search(started(None, retriever=url), "ash")
+
+
+@pytest.mark.parametrize(
+    "reply", [(500, "down"), (404, ""), (200, "<html>"), (200, {"result": [[{}]]}), (200, {"result": [""]})]
+)
 def test_a_broken_or_dead_retriever_is_an_error_and_not_a_score(started, reply, monkeypatch):
     monkeypatch.setattr("gym_agents.envs.search.remote._PAUSES", (0, 0))
     with serve(lambda body: reply) as (url, _):
