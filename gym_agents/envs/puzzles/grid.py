@@ -3,8 +3,6 @@
 import functools
 from collections.abc import Callable, Iterator
 
-from gym_agents.core.errors import InvalidAction
-
 Cells = int
 
 DIRECTIONS = ("up", "down", "left", "right")
@@ -58,10 +56,3 @@ def rows_of(size: int, symbol: Callable[[Cells], str]) -> list[str]:
     """Draw a grid. Spaces make each cell a token of its own."""
     symbols = [symbol(cell) for cell in all_cells(size)]
     return [" ".join(symbols[start : start + size]) for start in range(0, size * size, size)]
-
-
-def parse_direction(action: str) -> str:
-    direction = action.lower().removeprefix("move ").strip(" .")
-    if direction not in DIRECTIONS:
-        raise InvalidAction("Reply with one move: up, down, left or right.")
-    return direction

@@ -71,3 +71,12 @@ def test_a_bad_cell_is_explained(action, complaint):
     env.reset(seed=0)
     observation, _, terminated, _, info = env.step(action)
     assert complaint in observation and not info["valid"] and not terminated
+
+
+def test_the_splits_share_no_opening_picture_and_no_mines():
+    seen = {"train": set(), "test": set()}
+    for split, found in seen.items():
+        env = gym_agents.make("Minesweeper-v0", difficulty="easy", split=split)
+        for seed in range(150):
+            found |= {env.reset(seed=seed)[0], env.task.mines}
+    assert not seen["train"] & seen["test"]

@@ -6,8 +6,8 @@ from gym_agents.core.env import Outcome
 from gym_agents.core.errors import InvalidAction
 from gym_agents.envs.puzzles.frozen_lake.generator import LEVELS, generate_lake
 from gym_agents.envs.puzzles.frozen_lake.rules import Lake, best_move, open_moves, picture
-from gym_agents.envs.puzzles.grid import parse_direction
 from gym_agents.envs.puzzles.puzzle import InSplit, Puzzle
+from gym_agents.envs.puzzles.replies import parse_direction
 
 
 class FrozenLake(Puzzle):

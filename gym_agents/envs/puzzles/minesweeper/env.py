@@ -1,7 +1,6 @@
 """`Minesweeper-v0`."""
 
 import random
-import re
 
 from gym_agents.core.env import Outcome
 from gym_agents.core.errors import InvalidAction
@@ -10,8 +9,7 @@ from gym_agents.envs.puzzles.minesweeper.deduction import safe_cells
 from gym_agents.envs.puzzles.minesweeper.generator import LEVELS, generate_field
 from gym_agents.envs.puzzles.minesweeper.rules import Field, picture, reveal, view_of
 from gym_agents.envs.puzzles.puzzle import InSplit, Puzzle
-
-_REVEAL = re.compile(r"(?:reveal +)?([0-9]{1,3})[ ,]+([0-9]{1,3})\.?", re.IGNORECASE)
+from gym_agents.envs.puzzles.replies import parse_place
 
 
 class Minesweeper(Puzzle):
@@ -51,10 +49,7 @@ class Minesweeper(Puzzle):
         return picture(self.view)
 
     def _parse(self, action: str) -> Cells:
-        found = _REVEAL.fullmatch(action)
-        if not found:
-            raise InvalidAction("Reply with a row and then a column, as in `reveal 2 5`.")
-        row, column = int(found[1]), int(found[2])
+        row, column = parse_place(action)
         cell = cell_at(self.view.size, row - 1, column - 1)
         if not cell:
             raise InvalidAction(f"Rows and columns run from 1 to {self.view.size}.")

@@ -3,6 +3,7 @@
 import random
 from dataclasses import dataclass
 
+from gym_agents.core.hashing import derive_rng
 from gym_agents.envs.puzzles.grid import all_cells
 from gym_agents.envs.puzzles.minesweeper.deduction import safe_cells
 from gym_agents.envs.puzzles.minesweeper.rules import Field, neighbours, reveal, view_of
@@ -28,13 +29,15 @@ def generate_field(level: Level, rng: random.Random, in_split: InSplit) -> Field
     cells, around = all_cells(level.size), neighbours(level.size)
     while True:
         mines = sum(rng.sample(cells, level.mines))
-        if not in_split((level.size, mines)):
-            continue
         openings = [cell for cell in cells if not (cell | around[cell]) & mines]
         if not openings:
             continue
-        field = reveal(Field(level.size, mines, hidden=sum(cells)), rng.choice(openings))
-        if field.hidden.bit_count() - level.mines >= level.least_left and _needs_no_guess(field):
+        # The mines fix the opening, so a split by the opening's picture also keeps the mines apart.
+        opening = derive_rng("opening", mines).choice(openings)
+        field = reveal(Field(level.size, mines, hidden=sum(cells)), opening)
+        if field.hidden.bit_count() - level.mines < level.least_left:
+            continue
+        if in_split(view_of(field).numbers) and _needs_no_guess(field):
             return field
 
 

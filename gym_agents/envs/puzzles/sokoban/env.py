@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from gym_agents.core.env import Outcome
 from gym_agents.core.errors import InvalidAction
-from gym_agents.envs.puzzles.grid import parse_direction
 from gym_agents.envs.puzzles.puzzle import InSplit, Puzzle
+from gym_agents.envs.puzzles.replies import parse_direction
 from gym_agents.envs.puzzles.sokoban.generator import LEVELS, generate_board
 from gym_agents.envs.puzzles.sokoban.rules import Board, move, open_moves, picture
 from gym_agents.envs.puzzles.sokoban.search import Ring, best_move, rings_out_to
