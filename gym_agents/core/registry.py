@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import gymnasium
 
@@ -201,16 +201,26 @@ def _listing(env_id: str) -> Listing:
     except InputError as error:
         return Listing(env_id, "unknown", oracle=False, ready=False, needs=[str(error)])
     needs = [f"option {name}" for name in required_options(factory)]
-    kind: Any = factory
-    if not needs:
-        try:
+    kind = _declared_class(factory)
+    try:
+        # A missing extra is named before any option, since no option would help.
+        if hasattr(kind, "require_installed"):
+            kind.require_installed()
+        if not needs:
             made = factory()
             kind = type(made.unwrapped)
             made.close()
-        except Exception as error:
-            needs = [str(error)]
+    except Exception as error:
+        needs = [str(error)]
     api = "unknown"
     if isinstance(kind, type):
         api = "gymnasium" if issubclass(kind, gymnasium.Env) else "pettingzoo"
     oracle = bool(getattr(kind, "has_oracle", hasattr(kind, "oracle")))
     return Listing(env_id, api, oracle, ready=not needs, needs=needs)
+
+
+def _declared_class(factory: Factory) -> Any:
+    """A function stands for the first environment class that its return annotation names."""
+    returned = getattr(factory, "__annotations__", {}).get("return")
+    first = next(iter(get_args(returned)), returned)
+    return first if isinstance(first, type) and hasattr(first, "reset") else factory

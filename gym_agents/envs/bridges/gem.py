@@ -6,9 +6,6 @@ from gym_agents.core.errors import require_extra
 from gym_agents.envs.bridges.hosted_env import HostedEnv
 from gym_agents.envs.bridges.hosting.protocol import Setup
 
-# At import, so that `gym-agents list` names the extra before the option.
-require_extra("gem", "gem")
-
 
 class GemBridge(HostedEnv):
     instructions = "Follow the rules in the first message. Put each move or answer in \\boxed{}."
@@ -16,5 +13,10 @@ class GemBridge(HostedEnv):
     def __init__(
         self, *, game: str, game_options: dict[str, Any] | None = None, network: bool = False, **options: Any
     ) -> None:
+        self.require_installed()
         super().__init__(**options)
         self.connect(Setup("gem", game, game_options or {}, network))
+
+    @staticmethod
+    def require_installed() -> None:
+        require_extra("gem", "gem")

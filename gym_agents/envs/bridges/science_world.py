@@ -14,6 +14,7 @@ _SIMPLIFICATIONS = (
     *("selfWateringFlowerPots", "noElectricalAction"),
 )
 _REFUSALS = ("No known action matches", "Unknown action")
+_DRESSING = " .`*\"'"
 _LONGEST_ACTION = 500
 _FULL_SCORE = 100
 
@@ -88,7 +89,7 @@ class ScienceWorld(TextEnv):
         if len(action) > _LONGEST_ACTION or not action.isprintable():
             raise InvalidAction("Reply with one command, on one short line.")
         with self.simulator.running() as server:
-            observation, _, done, self._state = server.step(action)
+            observation, _, done, self._state = server.step(action.strip(_DRESSING))
         score = self._state["score"]
         gain, self._best_score = max(0, score - self._best_score), max(score, self._best_score)
         return Outcome(
@@ -103,7 +104,8 @@ class ScienceWorld(TextEnv):
         return sorted(set(self._state["valid"]))
 
     def visible_state(self) -> list[str]:
-        return [self._state[part] for part in ("taskDesc", "look", "inv")]
+        """Only the choices tell whether the simulator is waiting to hear which command was meant."""
+        return [*(self._state[part] for part in ("taskDesc", "look", "inv")), *self.choices()]
 
     def measures(self) -> Mapping[str, float]:
         return {"score": self._state["score"], "best_score": self._best_score}

@@ -1,13 +1,18 @@
-"""ScienceWorld's Java simulator: started when first needed, and again after it dies."""
+"""ScienceWorld's Java simulator: started when first needed, and again after it dies or hangs."""
 
 import contextlib
 import shutil
 import subprocess
 import sys
+import threading
 from collections.abc import Iterator
 from typing import Any
+from unittest import mock
 
 from gym_agents.core.errors import InfrastructureError, InputError, require_extra
+from gym_agents.envs.bridges.deadline import ANSWER_SECONDS, deadline
+
+_launch_lock = threading.Lock()
 
 
 def require_simulator() -> None:
@@ -35,11 +40,13 @@ class Simulator:
             self._server = self._server or _launch()
             if self._server._gateway.java_process.poll() is not None:
                 raise ChildProcessError
-            yield self._server
+            with deadline(self._server.kill):
+                yield self._server
         except (Py4JError, OSError) as error:
             self.close()
             raise InfrastructureError(
-                "ScienceWorld's Java process died or failed. The next reset starts another."
+                f"ScienceWorld's Java process died, failed or gave no answer in {ANSWER_SECONDS} s. "
+                "The next reset starts another."
             ) from error
 
     def close(self) -> None:
@@ -52,20 +59,41 @@ def _launch() -> Any:
     from scienceworld import ScienceWorldEnv
 
     class Server(ScienceWorldEnv):  # type: ignore[misc]
-        def close(self) -> None:
-            """Say nothing more to Java: if it is dead, py4j logs a traceback for every object it frees."""
-            if gateway := self.__dict__.pop("_gateway", None):
+        def kill(self) -> None:
+            """Say nothing more to Java: once it is dead, py4j logs a traceback for every try."""
+            if gateway := self.__dict__.get("_gateway"):
                 gateway._gateway_client.is_connected = False
-                gateway.close()
-                with gateway.java_process as process:
-                    process.kill()
+                gateway.java_process.kill()
+
+        def close(self) -> None:
+            self.kill()
+            if gateway := self.__dict__.pop("_gateway", None):
+                with gateway.java_process:
+                    gateway.close()
             if folder := self.__dict__.pop("_obj_tree_tempdir", None):
                 folder.cleanup()
 
     try:
-        # The turn limit is ours to apply: the package reports its own as a finished task.
-        return Server(envStepLimit=sys.maxsize)
+        with _watched_launch():
+            # The turn limit is ours to apply: the package reports its own as a finished task.
+            return Server(envStepLimit=sys.maxsize)
     except ValueError as error:
         raise InfrastructureError(
             "Java did not start ScienceWorld. Check that `java -version` works."
         ) from error
+
+
+@contextlib.contextmanager
+def _watched_launch() -> Iterator[None]:
+    """py4j hands over its process only once Java has answered, which is too late to end one that hangs."""
+    with _launch_lock, contextlib.ExitStack() as watch, contextlib.ExitStack() as on_failure:
+
+        def start(*arguments: Any, **options: Any) -> "subprocess.Popen[bytes]":
+            process = on_failure.enter_context(subprocess.Popen(*arguments, **options))
+            on_failure.callback(process.kill)
+            watch.enter_context(deadline(process.kill))
+            return process
+
+        with mock.patch("py4j.java_gateway.Popen", start):
+            yield
+        on_failure.pop_all()

@@ -12,9 +12,6 @@ from gym_agents.envs.bridges.hosted_env import DEFAULT_TURNS, HostedEnv
 from gym_agents.envs.bridges.hosting.client import RemoteGame
 from gym_agents.envs.bridges.hosting.protocol import Setup
 
-# At import, so that `gym-agents list` names the extra before the option.
-require_extra("textarena", "textarena")
-
 _INSTRUCTIONS = "Follow the rules in the first message. Put each move in square brackets, as they show."
 
 
@@ -39,6 +36,10 @@ class TextArenaGame(TextGame):
         self.remote = RemoteGame(setup)
         self.task_type = setup.game
         self.repeatable = self.forkable = not setup.network
+
+    @staticmethod
+    def require_installed() -> None:
+        require_extra("textarena", "textarena")
 
     def generate(self, rng: random.Random) -> int:
         return rng.getrandbits(31)
@@ -94,8 +95,9 @@ def TextArenaBridge(
     split: str = "train",
     max_turns: int | None = None,
     render_mode: str | None = None,
-) -> TextArenaSolo | TextArenaGame | OneSeat:
+) -> TextArenaGame | TextArenaSolo | OneSeat:
     """Give a Gymnasium environment for one player or one `seat`, and otherwise a PettingZoo one."""
+    TextArenaGame.require_installed()
     if seat is not None or opponent is not None:
         # `make` does this for a class, but cannot know that a function will give a game.
         forwarded = {"game": game, "players": players, "game_options": game_options, "network": network}

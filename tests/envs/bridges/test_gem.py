@@ -70,6 +70,19 @@ def test_a_question_is_graded_and_terminates():
     assert env.step(f"\\boxed{{{answer + 1}}}")[4]["success"] is False
 
 
+def test_an_answer_without_a_box_only_costs_a_turn():
+    env, _ = started("rg:chain_sum")
+    observation, reward, terminated, truncated, info = env.step("42")
+    assert "boxed" in observation and not (reward or terminated or truncated or info["valid"])
+    assert env.step("\\boxed{42}")[2]
+
+
+def test_questions_do_not_come_from_one_pool_unless_its_seed_is_given():
+    for pool, count in (({"size": 1}, 5), ({"size": 1, "seed": 42}, 1)):
+        env, _ = started("rg:chain_sum", game_options=pool)
+        assert len({env.reset(seed=seed)[0] for seed in range(5)}) == count
+
+
 def test_check_passes_what_is_promised_and_names_the_rest():
     subject = make_subject("GEM-v0", {"game": "game:Minesweeper-v0-hard", "max_turns": 5}, tasks=2)
     # The TextArena tests cover other hash seeds, at half the start-up time.

@@ -4,6 +4,7 @@ import json
 import socket
 import subprocess
 import sys
+import time
 
 import pytest
 
@@ -25,6 +26,7 @@ def test_list_gives_the_install_command_of_each_missing_extra():
     for env_id, extra in EXTRAS.items():
         [need] = rows[env_id]["needs"]
         assert f'pip install ".[{extra}]"' in need and not rows[env_id]["ready"]
+    assert [rows[env_id]["api"] for env_id in EXTRAS] == ["gymnasium", "pettingzoo", "gymnasium"]
 
 
 def test_playing_without_the_extra_is_one_line_of_bad_input():
@@ -39,13 +41,19 @@ def test_missing_java_gives_its_install_command(needs_science_world, monkeypatch
         gym_agents.make("ScienceWorld-v0")
 
 
-def test_a_java_that_does_not_start_is_an_infrastructure_error(needs_science_world, monkeypatch, tmp_path):
+@pytest.mark.parametrize("script", ["exit 1", "exec /bin/sleep 60"])
+def test_a_java_that_does_not_start_is_an_infrastructure_error(
+    needs_science_world, monkeypatch, tmp_path, script
+):
+    monkeypatch.setattr("gym_agents.envs.bridges.deadline.ANSWER_SECONDS", 0.3)
     java = tmp_path / "java"
-    java.write_text("#!/bin/sh\nexit 1\n")
+    java.write_text(f"#!/bin/sh\n{script}\n")
     java.chmod(0o755)
     monkeypatch.setenv("PATH", str(tmp_path))
+    started = time.monotonic()
     with pytest.raises(gym_agents.InfrastructureError, match="Java"):
         gym_agents.make("ScienceWorld-v0").reset(seed=0)
+    assert time.monotonic() - started < 30
 
 
 def test_an_offline_process_cannot_reach_even_a_local_server():

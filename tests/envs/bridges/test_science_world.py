@@ -1,4 +1,5 @@
 import gc
+import signal
 from contextlib import closing
 
 import pytest
@@ -43,6 +44,14 @@ def test_a_wrong_focus_loses_and_the_turn_limit_only_truncates(env):
     assert [env.step("inventory")[2:4] for _ in range(12)][-2:] == [(False, False), (False, True)]
 
 
+def test_a_dressed_command_is_read_and_a_pending_question_is_a_state_of_its_own(env):
+    key = env.reset(seed=0)[1]["state_key"]
+    info = env.step("`look around`.")[4]
+    assert info["valid"] and info["state_key"] == key
+    observation, *_, info = env.step("open door")
+    assert "Ambiguous" in observation and info["state_key"] != key
+
+
 def test_the_splits_are_the_simulators_own(env):
     with env.simulator.running() as server:
         for name in ("boil", TASK):
@@ -62,6 +71,16 @@ def test_a_dead_java_process_is_an_infrastructure_error_until_the_next_reset(env
     gc.collect()
     assert not caplog.records
     assert env.reset(seed=0)[1]["task_type"] == TASK
+
+
+def test_a_hung_java_process_is_ended_and_is_an_infrastructure_error(env, monkeypatch):
+    env.reset(seed=0)
+    process = env.simulator.process
+    process.send_signal(signal.SIGSTOP)
+    monkeypatch.setattr("gym_agents.envs.bridges.deadline.ANSWER_SECONDS", 0.2)
+    with pytest.raises(gym_agents.InfrastructureError, match="no answer"):
+        env.step("look around")
+    assert process.returncode == -signal.SIGKILL
 
 
 def test_check_says_what_is_not_promised():

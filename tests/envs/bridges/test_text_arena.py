@@ -1,4 +1,6 @@
+import itertools
 import re
+import signal
 
 import gymnasium
 import pettingzoo
@@ -71,6 +73,19 @@ def test_a_mine_ends_the_game_although_text_arena_calls_it_an_invalid_move():
     assert [step[2] for step in steps if "hit a mine" in step[0]] == [True] * 10
 
 
+def test_a_point_in_a_game_of_points_is_no_success():
+    env = gym_agents.make("TextArena-v0", game="Set-v0")
+    cards = dict(re.findall(r"^(\d+): (.+)$", env.reset(seed=0)[0], re.MULTILINE))
+    found = next(
+        trio
+        for trio in itertools.combinations(cards, 3)
+        if all(len(set(trait)) != 2 for trait in zip(*(cards[card].split() for card in trio), strict=True))
+    )
+    for _ in range(20):
+        _, reward, terminated, _, info = env.step(f"[{', '.join(found)}]")
+    assert terminated and reward >= 1 and not info["success"]
+
+
 def test_one_seat_plays_against_a_function():
     replies = iter("34")
     env = started("TicTacToe-v0", seat="player_0", opponent=lambda observation, info: next(replies))
@@ -101,11 +116,13 @@ def test_play_runs_both_seats():
     assert "player_0: solved, reward 1" in played.stdout and played.stderr == ""
 
 
-def test_a_dead_game_process_is_an_infrastructure_error_until_the_next_reset():
+@pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGSTOP])
+def test_a_dead_or_hung_game_process_is_an_infrastructure_error_until_the_next_reset(ending, monkeypatch):
     env = started("GuessTheNumber-v0")
     expected = env.fork().step("[7]")
-    env.remote.host.process.kill()
-    with pytest.raises(gym_agents.InfrastructureError):
+    env.remote.host.process.send_signal(ending)
+    with monkeypatch.context() as patch, pytest.raises(gym_agents.InfrastructureError):
+        patch.setattr("gym_agents.envs.bridges.deadline.ANSWER_SECONDS", 0.2)
         env.step("[7]")
     env.reset(seed=0)
     assert env.step("[7]") == expected

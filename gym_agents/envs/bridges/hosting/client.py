@@ -12,9 +12,9 @@ from dataclasses import asdict
 from typing import Any
 
 from gym_agents.core.errors import InfrastructureError, InputError
+from gym_agents.envs.bridges.deadline import ANSWER_SECONDS, deadline
 from gym_agents.envs.bridges.hosting.protocol import Report, Setup
 
-_ANSWER_SECONDS = 120
 _CHILD = (
     "import json, sys; sys.path[:] = json.loads(sys.argv[1]); "
     f"from {__package__}.server import serve; serve(network=json.loads(sys.argv[2]))"
@@ -39,12 +39,12 @@ class Host:
         atexit.register(self.stop)
 
     def ask(self, **request: Any) -> Any:
-        line = json.dumps(request | {"seconds": _ANSWER_SECONDS})
+        line = json.dumps(request | {"seconds": ANSWER_SECONDS})
         assert self.process.stdin and self.process.stdout
         with self._lock:
             answer = ""
             try:
-                with contextlib.suppress(OSError, ValueError):
+                with deadline(self.process.kill), contextlib.suppress(OSError, ValueError):
                     print(line, file=self.process.stdin, flush=True)
                     answer = self.process.stdout.readline()
             finally:
@@ -53,7 +53,7 @@ class Host:
                     self.stop()
         if not answer.endswith("\n"):
             raise InfrastructureError(
-                f"The process that runs the game died, or gave no answer in {_ANSWER_SECONDS} s. "
+                f"The process that runs the game died, or gave no answer in {ANSWER_SECONDS} s. "
                 "The next reset starts another."
             )
         return json.loads(answer)

@@ -4,13 +4,16 @@ from typing import Any
 
 import gem
 from gem.envs.registration import ENV_REGISTRY
-from gem.utils.constants import TERMINAL_STATE, LanguageGameReward
+from gem.utils.constants import LanguageGameReward
+from gem.utils.parsing import extract_last_boxed_answer
 
 from gym_agents.core.errors import InputError
 from gym_agents.envs.bridges.hosting.game_options import require_known
 from gym_agents.envs.bridges.hosting.protocol import Refused, Report, Setup
 
 _FAMILIES = ("game:", "rg:")
+# More than one, so that a reply without a box can be put right.
+_QUESTION_TURNS = 3
 _FORMAT_ADVICE = "That reply is not in the game's format. Put your move in \\boxed{}, as the rules show."
 
 
@@ -34,11 +37,10 @@ class GemTable:
         observation, reward, terminated, truncated, info = self.game.step(action)
         if reward is _MALFORMED:
             raise Refused(_FORMAT_ADVICE)
-        # A single question sets both flags when it is answered, and a game does at its turn limit.
-        is_question = observation == TERMINAL_STATE
-        solved = terminated and (reward >= 1 if is_question else "Congratulations" in observation)
-        out_of_turns = bool(truncated) and not (solved or is_question)
-        self.view = "Your answer was graded." if is_question else _with_suffix(observation, info)
+        solved = terminated and "Congratulations" in observation
+        # A game sets both flags at its turn limit.
+        out_of_turns = bool(truncated) and not solved
+        self.view = _with_suffix(observation, info)
         return Report(
             [self.view],
             rewards=[float(reward)],
@@ -49,11 +51,27 @@ class GemTable:
         )
 
 
+class QuestionTable(GemTable):
+    """One question, which its first answer ends."""
+
+    def report(self) -> Report:
+        return Report([self.view], rewards=[0.0], max_turns=_QUESTION_TURNS)
+
+    def play(self, action: str) -> Report:
+        if extract_last_boxed_answer(action) is None:
+            raise Refused("Put your answer in \\boxed{}.")
+        reward = float(self.game.step(action)[1])
+        return Report(["Your answer was graded."], [reward], winners=[0] if reward >= 1 else [], done=True)
+
+
 def open_table(setup: Setup, seed: int) -> GemTable:
     games = {name: spec for name, spec in ENV_REGISTRY.items() if name.startswith(_FAMILIES)}
     if setup.game in ENV_REGISTRY and setup.game not in games:
         raise InputError(f"{setup.game} is a data set, not a game. Ids of games begin with game: or rg:.")
     require_known(setup, games)
+    if setup.game.startswith("rg:"):
+        # Under GEM's own seed there are only 500 questions, which both splits would draw from.
+        return QuestionTable(gem.make(setup.game, **{"seed": seed} | setup.options), seed)
     return GemTable(gem.make(setup.game, **setup.options), seed)
 
 

@@ -52,7 +52,7 @@ def serve(network: bool) -> None:
     episodes: dict[int, Paused] = {}
     for line in requests:
         request = json.loads(line)
-        # The signal's default action ends this process, even inside a game's C code.
+        # In case the caller is gone by then. The signal ends this process even inside a game's C code.
         signal.alarm(request["seconds"])
         answer = _answer(request, episodes)
         signal.alarm(0)

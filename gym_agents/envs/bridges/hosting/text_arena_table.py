@@ -19,6 +19,8 @@ _HIDE_REPLIES = (
 )
 # Minesweeper reports a mine as an invalid move. Undoing that would make every mine free to find.
 _LOSING_MOVES = ("You hit a mine",)
+# Set pays a point for each find, so a score of 1 or more is no win there.
+_GAMES_WITHOUT_A_WIN = ("SetEnv",)
 
 
 def _refuse(state: Any, reason: str | None = None, reward: float = -1.0) -> None:
@@ -64,10 +66,11 @@ class TextArenaTable:
         players = range(state.num_players)
         rewards = [float((state.rewards or {}).get(player, 0)) for player in players]
         endings = [state.game_info[player].get("reason") or "The game is over." for player in players]
+        can_be_won = type(self.game).__name__ not in _GAMES_WITHOUT_A_WIN
         return Report(
             [f"{self._view(player)}\n[GAME] {endings[player]}".strip() for player in players],
             rewards,
-            winners=[player for player in players if rewards[player] >= 1],
+            winners=[player for player in players if can_be_won and rewards[player] >= 1],
             done=True,
         )
 
