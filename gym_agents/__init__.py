@@ -1,7 +1,6 @@
 """A gym for training and benchmarking LLM agents with reinforcement learning."""
 
-import importlib
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from gym_agents.core import registry
 from gym_agents.core.actions import ToolCall, extract_action, parse_tool_call
@@ -15,6 +14,7 @@ from gym_agents.core.errors import (
     InvalidAction,
     ReplayError,
 )
+from gym_agents.core.exports import lazy_exports
 from gym_agents.core.registry import list_envs, make, register
 from gym_agents.core.space import AnyText
 from gym_agents.core.version import VERSION
@@ -85,10 +85,7 @@ _LAZY = {
 }
 
 
-def __getattr__(name: str) -> Any:
-    if name not in _LAZY:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(importlib.import_module(f"{__name__}.{_LAZY[name]}"), name)
+__getattr__ = lazy_exports(__name__, _LAZY)
 
 
 for _id, _target in BUILT_IN.items():

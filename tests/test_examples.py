@@ -49,6 +49,11 @@ def test_the_world_benchmarks_print_their_figures():
     assert "4 worlds: 40 tasks" in output and "both runs: True" in output and ", 0 in both" in output
 
 
+def test_the_sweep_checks_each_difficulty():
+    output = run_benchmark("oracle_sweep.py", "FrozenLake-v0", "--tasks", 3)
+    assert output.count("13 of 13 checks passed; oracle solved 6 tasks") == 3
+
+
 def test_the_control_follows_a_quickstart(tiny_model, tmp_path):
     overrides = [f"model={tiny_model}", "max_tokens=2", "stages.imitation.steps=2", "stages.grpo.steps=1"]
     gym_agents.quickstart(tmp_path, tasks=2, overrides=overrides)

@@ -117,14 +117,15 @@ class EnvBase:
         if not hasattr(self, "_moves"):
             raise InputError(f"{type(self).__name__}.__init__ must call super().__init__(**options).")
         index = seed if self._tasks is None else seed % len(self._tasks)
-        self.task = self._draw(index) if self._tasks is None else copy.deepcopy(self._tasks[index])
+        self.task = self.draw(index) if self._tasks is None else copy.deepcopy(self._tasks[index])
         self.task_id = f"{self.split}-{index}"
         self.rng = derive_rng("episode", self.split, index)
         self.turn = 0
         self._seed = seed
         self._moves = []
 
-    def _draw(self, seed: int) -> Any:
+    def draw(self, seed: int) -> Any:
+        """Give the task that a seed names: by default the first generated one that falls in the split."""
         if self._borrows_tasks:
             return seed
         rng = derive_rng("task", self.split, seed)

@@ -81,6 +81,15 @@ class TextEnv(EnvBase, gymnasium.Env[str, str]):
         twin.np_random = copy.deepcopy(self.np_random)
         return twin
 
+    def shallow_fork(self) -> Self:
+        """Copy all but a subclass's own attributes, which stay shared. A cheap `fork` begins with this."""
+        if self._seed is None:
+            raise InputError("Call reset() before fork().")
+        twin = copy.copy(self)
+        twin._moves, twin.np_random = list(self._moves), copy.deepcopy(self.np_random)
+        twin.observation_space, twin.action_space = AnyText(), AnyText()
+        return twin
+
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[str, dict[str, Any]]:

@@ -1,7 +1,8 @@
 """Makes worlds and their tasks. Every task passes the gate before it is kept."""
 
-import importlib
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from gym_agents.core.exports import lazy_exports
 
 if TYPE_CHECKING:
     from gym_agents.synthesis.authored.definition import PythonWorld
@@ -63,7 +64,4 @@ _LAZY = {
 }
 
 
-def __getattr__(name: str) -> Any:
-    if name not in _LAZY:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(importlib.import_module(f"{__name__}.{_LAZY[name]}"), name)
+__getattr__ = lazy_exports(__name__, _LAZY)

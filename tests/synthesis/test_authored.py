@@ -85,7 +85,7 @@ def test_the_example_adds_lending_to_a_world_from_a_database(tmp_path, out):
     assert (report.failed, report.tasks, report.tools) == ([], made.tasks + 5, made.tools + 4)
     assert contents(source) == before
     allowed, forbidden, _, _, question = read_tasks(out)[made.tasks :]
-    assert (forbidden.refusal, forbidden.evidence) == ("overdue", {"overdue": True})
+    assert (forbidden.refusal, forbidden.evidence) == ("overdue", {"loan_id": 1, "overdue": True})
     assert (forbidden.split, forbidden.difficulty) == (allowed.split, allowed.difficulty)
     assert question.answer.value == 8.8
     assert oracle_rewards(out, tools) == [1] * report.tasks
@@ -131,7 +131,7 @@ def test_a_world_that_is_proved_again_keeps_its_tasks(shop, out):
         ("tasks.jsonl", '"frozen":1', '"frozen":0', {"forbidden": "the solution is not paid"}),
         (
             "tasks.jsonl",
-            ',"evidence":{"frozen":true}',
+            ',"evidence":{"account_id":1,"frozen":true}',
             "",
             {"forbidden": "a refusal is paid without its cause"},
         ),

@@ -1,6 +1,5 @@
 """What both household environments share."""
 
-import copy
 from typing import Self
 
 from gym_agents.core.env import Outcome, TextEnv
@@ -62,11 +61,7 @@ class HouseholdEnv(TextEnv):
 
     def fork(self) -> Self:
         """The game and the state are frozen and nothing draws from `rng`, so a fork shares them."""
-        self._require_game("fork")
-        twin = copy.copy(self)
-        twin._moves = list(self._moves)
-        twin.np_random = copy.deepcopy(self.np_random)
-        return twin
+        return self.shallow_fork()
 
     def _enter(self, state: State) -> None:
         self.state = state

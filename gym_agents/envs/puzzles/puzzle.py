@@ -1,6 +1,5 @@
 """What the puzzles share: the difficulty option, splits by layout, and a fork that shares the state."""
 
-import copy
 import random
 from collections.abc import Callable
 from typing import Any, Literal, Self, get_args
@@ -8,7 +7,6 @@ from typing import Any, Literal, Self, get_args
 from gym_agents.core.env import TextEnv
 from gym_agents.core.errors import InputError, unknown_name
 from gym_agents.core.hashing import derive_rng, split_by_content
-from gym_agents.core.space import AnyText
 
 Difficulty = Literal["easy", "medium", "hard"]
 InSplit = Callable[[object], bool]
@@ -35,15 +33,9 @@ class Puzzle(TextEnv):
         raise NotImplementedError
 
     def fork(self) -> Self:
-        if self._seed is None:
-            raise InputError("Call reset() before fork().")
-        twin = copy.copy(self)
-        twin._moves = list(self._moves)
-        twin.np_random = copy.deepcopy(self.np_random)
-        twin.observation_space, twin.action_space = AnyText(), AnyText()
-        return twin
+        return self.shallow_fork()
 
-    def _draw(self, seed: int) -> Any:
+    def draw(self, seed: int) -> Any:
         # Splitting finished tasks would throw away four searches in five for the test split.
         return self.generate_within(
             derive_rng("task", self.split, seed),

@@ -1,6 +1,5 @@
 """`SearchQA-v0`: answer a question with the help of a search engine."""
 
-import copy
 import math
 import os
 from pathlib import Path
@@ -68,7 +67,7 @@ class SearchQA(TextEnv):
             self._retriever = index = open_index(Path(corpus).expanduser())
             self.fingerprint = digest([supplied.fingerprint, index.path.name])
 
-    def _draw(self, seed: int) -> Question:
+    def draw(self, seed: int) -> Question:
         rng = derive_rng("search", self.split, seed)
         question, self._retriever = self._inventor.invent(rng, self._hops or rng.randint(1, MAX_HOPS))
         return question
@@ -108,11 +107,7 @@ class SearchQA(TextEnv):
 
     def fork(self) -> Self:
         """An episode's state is immutable, and the index is only read."""
-        if self._seed is None:
-            raise InputError("Call reset() before fork().")
-        twin = copy.copy(self)
-        twin._moves, twin.np_random = list(self._moves), copy.deepcopy(self.np_random)
-        return twin
+        return self.shallow_fork()
 
     def _search(self, query: str) -> Outcome:
         if len(query) > oracle.MAX_QUERY:

@@ -1,6 +1,5 @@
 """`SQL-v0`: answer a question with a read-only query."""
 
-import copy
 import functools
 import os
 from pathlib import Path
@@ -96,7 +95,7 @@ class SQL(TextEnv):
                 "Use split='all' or another difficulty, or give your own questions=."
             )
 
-    def _draw(self, seed: int) -> Question:
+    def draw(self, seed: int) -> Question:
         rng = derive_rng("sql", self.split, seed)
         name, level = rng.choice(self._kinds)
         settings = (name, self._graders[name], level, self.split)
@@ -131,11 +130,7 @@ class SQL(TextEnv):
 
     def fork(self) -> Self:
         """An episode's state is immutable, and no query can change the database."""
-        if self._seed is None:
-            raise InputError("Call reset() before fork().")
-        twin = copy.copy(self)
-        twin._moves, twin.np_random = list(self._moves), copy.deepcopy(self.np_random)
-        return twin
+        return self.shallow_fork()
 
     def _try(self, statement: str) -> Outcome:
         self._has_tried_gold |= statement == self.task.gold

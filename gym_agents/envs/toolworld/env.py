@@ -1,6 +1,5 @@
 """How any tool world is played. Subclasses say where worlds come from."""
 
-import copy
 import json
 import math
 from typing import Any, Self
@@ -9,7 +8,6 @@ from gym_agents.core.actions import ToolCall, parse_tool_call
 from gym_agents.core.env import Outcome, TextEnv
 from gym_agents.core.errors import InputError, InvalidAction
 from gym_agents.core.hashing import digest
-from gym_agents.core.space import AnyText
 from gym_agents.worlds.attempt import Attempt
 from gym_agents.worlds.tasks import WorldTask
 from gym_agents.worlds.world import World
@@ -73,11 +71,8 @@ class WorldEnv(TextEnv):
         return digest(f"{self.instructions}\n{self.attempt.task.request}\n{self.attempt.task.setup}")
 
     def fork(self) -> Self:
-        twin = copy.copy(self)
+        twin = self.shallow_fork()
         twin._attempt = self.attempt.fork()
-        twin._moves = list(self._moves)
-        twin.np_random = copy.deepcopy(self.np_random)
-        twin.observation_space, twin.action_space = AnyText(), AnyText()
         return twin
 
     def close(self) -> None:

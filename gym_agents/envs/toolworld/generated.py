@@ -27,7 +27,7 @@ class SynthWorld(WorldEnv):
         super().__init__(**options)
         self._design = Design(size, _TASKS_PER_WORLD, difficulty, domain, canaries)
 
-    def _draw(self, seed: int) -> tuple[int, int]:
+    def draw(self, seed: int) -> tuple[int, int]:
         """A few worlds take turns until their tasks are used up, since making one costs many episodes."""
         block, place = divmod(seed, _WORLDS_IN_TURN * _TASKS_PER_WORLD)
         task_index, world_index = divmod(place, _WORLDS_IN_TURN)

@@ -22,7 +22,7 @@ class Kitchen(Household):
         self._fixed = Task("kitchen", LAYOUT, Goal(task_type, "mug", target), tuple(things.items()), 0)
         self.opening, self.info = self.reset(seed=0)
 
-    def _draw(self, seed):
+    def draw(self, seed):
         return self._fixed
 
     def play(self, *commands):

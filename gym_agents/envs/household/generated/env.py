@@ -37,7 +37,7 @@ class Household(HouseholdEnv):
         # Made here, so that the first reset is as quick as the rest.
         goals_by_split()
 
-    def _draw(self, seed: int) -> Task:
+    def draw(self, seed: int) -> Task:
         """The split goes by layout and goal, so the base class's hash of the whole task is not used."""
         return draw_task(derive_rng("household", self.split, self.difficulty, seed), self.split, self._level)
 
