@@ -1,9 +1,10 @@
 """One episode's private database. Resetting and grading cost as much as its writes, whatever its size."""
 
 import sqlite3
+import weakref
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cached_property, partial
 
 from gym_agents.worlds.changes import Change
 from gym_agents.worlds.confinement import Confinement
@@ -32,8 +33,10 @@ class Database:
             ":memory:", isolation_level=None, check_same_thread=False, cached_statements=512
         )
         self.connection.deserialize(image)
-        self.connection.create_function("note_old", -1, self._note_old)
-        self.connection.create_function("note_new", -1, self._note_new)
+        # The garbage collector cannot see into SQLite, so a bound method here would keep both alive for good.
+        database = weakref.proxy(self)
+        self.connection.create_function("note_old", -1, partial(Database._note_old, database))
+        self.connection.create_function("note_new", -1, partial(Database._note_new, database))
         triggers = "".join(_triggers(number, table) for number, table in enumerate(spec.tables))
         # Without recursive triggers, a row that INSERT OR REPLACE deletes would go unnoted.
         settings = "PRAGMA foreign_keys = ON; PRAGMA temp_store = MEMORY; PRAGMA recursive_triggers = ON;"

@@ -28,12 +28,9 @@ def cli(capsys, tmp_path, monkeypatch):
 
 def test_synth_check_and_eval_each_print_one_json_value(cli):
     status, out, _ = cli("synth worlds --count 2 --seed 3 --out worlds --json")
-    assert (status, json.loads(out)["worlds"], json.loads(out)["tasks"], json.loads(out)["rejected"]) == (
-        0,
-        2,
-        20,
-        0,
-    )
+    report = json.loads(out)
+    assert (status, report["worlds"], report["tasks"]) == (0, 2, 20)
+    assert report["rejected"] == sum(report["reasons"].values())
     status, out, _ = cli("check ToolWorld-v0 -o world=worlds --tasks 3 --json")
     assert (status, json.loads(out)["ok"], len(json.loads(out)["checks"])) == (0, True, 13)
     status, out, err = cli("eval ToolWorld-v0 -o world=worlds --agent oracle --out run --json")

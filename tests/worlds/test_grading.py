@@ -1,3 +1,6 @@
+import gc
+import weakref
+
 import pytest
 
 from gym_agents.synthesis.proposal import inserted
@@ -138,3 +141,13 @@ def test_only_prose_is_graded_up_to_case_and_a_full_stop(prose, item, is_paid):
     call(play, "place_order", account_id=1, item=item)
     call(play, "finish")
     assert play.solved is is_paid
+
+
+def test_a_database_is_freed_with_its_world():
+    play = attempt()
+    call(play, "deposit", account_id=1, amount=25)
+    database = weakref.ref(play.database)
+    play.close()
+    del play
+    gc.collect()
+    assert database() is None
