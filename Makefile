@@ -11,7 +11,7 @@ setup: .venv/installed
 .venv/installed: pyproject.toml constraints.txt envs/examples/pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed. Name one with PYTHON=...")'
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[train,parquet,postgres,dev]" --editable envs/examples
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[train,parquet,postgres,web,miniwob,docker,dev]" --editable envs/examples
 	touch $@
 
 # The bridges' packages are large and few users need them, so `setup` leaves them out.

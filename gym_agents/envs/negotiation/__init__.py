@@ -1,0 +1,1 @@
+"""Games in which two seats with private values seek a deal."""

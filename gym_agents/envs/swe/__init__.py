@@ -1,0 +1,1 @@
+"""Software engineering and Python problems, in a sandbox."""

@@ -1,0 +1,1 @@
+"""Games in which several seats work on one task."""

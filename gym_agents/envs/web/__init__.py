@@ -1,0 +1,1 @@
+"""Web sites in a real browser."""
