@@ -75,6 +75,13 @@ class TextEnv(EnvBase, gymnasium.Env[str, str]):
         """Give named figures about an episode that has just ended. They are reported, and pay nothing."""
         return {}
 
+    def artifacts(self) -> Mapping[str, str]:
+        """Give what the episode has made, such as a patch, as named texts. A run stores them.
+
+        This is asked once the episode is over, which may be because the agent filled its context.
+        """
+        return {}
+
     def fork(self) -> Self:
         """Copy this state into an independent environment."""
         twin: Self = self._fork_by_replay()

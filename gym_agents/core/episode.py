@@ -84,6 +84,8 @@ class Seat:
     """What else the environment measured at the end."""
     supporting: bool = False
     """The seat only sets the scene, as a customer does, so its result is not the episode's."""
+    artifacts: Mapping[str, str] = field(default_factory=dict)
+    """What the seat made, such as a patch."""
 
     @property
     def reward(self) -> float:

@@ -7,6 +7,7 @@ from typing import Any, Self
 
 import gymnasium
 
+from gym_agents.core.env import TextEnv
 from gym_agents.core.episode import SOLO_SEAT, Ending
 from gym_agents.core.errors import InputError
 
@@ -83,6 +84,11 @@ class Match(ABC):
     def succeeded(self, seat: str) -> bool:
         info = self.infos.get(seat, {})
         return bool(info.get("success", info.get("is_success", False)))
+
+    def artifacts(self) -> dict[str, dict[str, str]]:
+        """Give what each seat has made. Only a `TextEnv` is asked: in others the name may mean anything."""
+        env = self.env.unwrapped
+        return {SOLO_SEAT: dict(env.artifacts())} if isinstance(env, TextEnv) else {}
 
     def fork(self) -> Self:
         if not self.forkable:

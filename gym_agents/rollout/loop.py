@@ -54,6 +54,7 @@ class Rollout:
         self._labels: dict[str, object] = {}
         self._totals: dict[str, Counter[str]] = {}
         self._last_action: dict[str, int] = {}
+        self._artifacts: dict[str, dict[str, str]] = {}
 
     @classmethod
     async def open(cls, job: Job) -> Self:
@@ -96,6 +97,7 @@ class Rollout:
                     f"The first prompt does not fit the model. {overflow}"
                 ) from overflow
             self._overflowed = True
+            self._artifacts = await self._host.run(self.match.artifacts)
             return
         pairs = zip(movers, replies, strict=True)
         await self._play([turn for seat, reply in pairs for turn in self._turns_of(seat, reply)])
@@ -128,6 +130,7 @@ class Rollout:
                 rewards=dict(self._totals[seat]),
                 success=match.succeeded(seat),
                 measures=dict(match.infos.get(seat, {}).get("measures", {})),
+                artifacts=self._artifacts.get(seat, {}),
             )
             for seat, briefing in self._briefings.items()
         }
@@ -197,6 +200,8 @@ class Rollout:
                 turn = replace(turn, rewards={}, valid=bool(self.match.infos[turn.seat].get("valid", True)))
             self.turns.append(turn)
         self._credit(earned)
+        if self.ended:
+            self._artifacts = await self._host.run(self.match.artifacts)
 
     def _credit(self, earned: RewardsBySeat) -> None:
         """A reward belongs to the seat's latest action, even if another seat's move released it."""
