@@ -1,0 +1,78 @@
+"""Answering the host's requests, one at a time, until the host goes."""
+
+from __future__ import annotations
+
+import ctypes
+import errno
+import os
+
+from gym_agents.sandbox.inside.files import pack, read_file, unpack, write_file
+from gym_agents.sandbox.inside.processes import HOST, Processes
+from gym_agents.sandbox.inside.shell import Shell
+from gym_agents.sandbox.inside.wire import FAILED, REPLY, REQUEST
+
+_PR_SET_DUMPABLE = 4
+
+
+class Supervisor:
+    """A method for each request. It takes the request's bytes last, and gives flags, a status and bytes."""
+
+    def __init__(
+        self, workdir: str, variables: dict[str, str], memory: int, count: int | None, output_bytes: int
+    ) -> None:
+        # Commands run as the same user. This shuts them out of our memory and our line to the host.
+        if ctypes.CDLL(None).prctl(_PR_SET_DUMPABLE, 0, 0, 0, 0) != 0:
+            raise SystemExit("The supervisor cannot shield itself from the commands.")
+        os.umask(0o022)
+        self._workdir = workdir
+        self._processes = Processes(workdir, memory, count)
+        self._shell = Shell(self._processes, {**os.environ, **variables}, output_bytes)
+        self.run, self.run_apart = self._shell.run, self._shell.run_apart
+
+    def read(self, path: str, max_bytes: int, _: bytes) -> tuple[int, int, bytes]:
+        return 0, 0, read_file(os.path.join(self._workdir, path), max_bytes)
+
+    def write(self, path: str, content: bytes) -> tuple[int, int, bytes]:
+        write_file(os.path.join(self._workdir, path), content)
+        return 0, 0, b""
+
+    def snapshot(self, max_bytes: int, seconds: float, _: bytes) -> tuple[int, int, bytes]:
+        return 0, 0, pack(self._processes, max_bytes, seconds)
+
+    def restore(self, seconds: float, archive: bytes) -> tuple[int, int, bytes]:
+        self._shell.stop()
+        unpack(self._processes, self._workdir, archive, seconds)
+        return 0, 0, b""
+
+    def serve(self) -> None:
+        """When this ends, the kernel ends every other process of the sandbox."""
+        _send(0, 0, b"")
+        while True:
+            while HOST not in self._processes.wait([HOST], [], float("inf")):
+                pass
+            call_size, content_size = REQUEST.unpack(_receive(REQUEST.size))
+            name, *arguments = eval(_receive(call_size))
+            content = _receive(content_size)
+            try:
+                reply = getattr(self, name)(*arguments, content)
+            except OSError as error:
+                reply = FAILED, error.errno or errno.EIO, str(error.strerror).encode()
+            except (ValueError, RecursionError):
+                reply = FAILED, errno.EINVAL, b"Not a possible path"
+            _send(*reply)
+
+
+def _receive(size: int) -> bytes:
+    chunks = []
+    while size:
+        chunks.append(os.read(HOST, min(size, 1 << 20)))
+        if not chunks[-1]:
+            os._exit(0)
+        size -= len(chunks[-1])
+    return b"".join(chunks)
+
+
+def _send(flags: int, status: int, content: bytes) -> None:
+    unsent = memoryview(REPLY.pack(flags, status, len(content)) + content)
+    while unsent:
+        unsent = unsent[os.write(1, unsent) :]
