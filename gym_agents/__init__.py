@@ -23,6 +23,7 @@ from gym_agents.envs import BUILT_IN
 if TYPE_CHECKING:
     from gym_agents.benchmarks.checks.suite import check
     from gym_agents.benchmarks.evaluation import evaluate
+    from gym_agents.benchmarks.round_robin import tournament
     from gym_agents.core.game import GameOutcome, TextGame
     from gym_agents.rollout.run_folder import read_episodes
     from gym_agents.synthesis.authored.job import synth_gate
@@ -66,6 +67,7 @@ __all__ = [
     "synth_from_prompt",
     "synth_gate",
     "synth_worlds",
+    "tournament",
     "train",
 ]
 
@@ -81,6 +83,7 @@ _LAZY = {
     "synth_from_prompt": "synthesis.from_prompt.job",
     "synth_gate": "synthesis.authored.job",
     "synth_worlds": "synthesis.procedural.job",
+    "tournament": "benchmarks.round_robin",
     "train": "trainers.training",
 }
 

@@ -55,3 +55,12 @@ def test_a_newer_format_is_refused(copy, name):
     Path(name).write_text(json.dumps(json.loads(Path(name).read_text()) | {"format": 2}))
     with pytest.raises(InputError, match=r"format 2.*Upgrade"):
         gym_agents.train("recipe.yaml", "training-1")
+
+
+def test_the_stored_tournament_resumes_to_the_same_table(copy):
+    stored = json.loads(Path("tournament-1/standings.json").read_text())
+    Path("tournament-1/runs/1-0/episodes.jsonl").unlink()
+    standings = gym_agents.tournament("Nim-v0", ["oracle", "random"], "tournament-1", tasks=2)
+    assert [(each.agent, each.wins, round(each.rating)) for each in standings.table] == [
+        (each["agent"], each["wins"], round(each["rating"])) for each in stored["table"]
+    ]

@@ -1,7 +1,19 @@
 """Agents turn what a seat sees into its reply."""
 
 from gym_agents.agents.chat import ChatAgent
+from gym_agents.agents.opponent import as_opponent
 from gym_agents.agents.protocol import Agent, Aside, Reply, View
-from gym_agents.agents.scripted import NoopAgent, OracleAgent, RandomAgent
+from gym_agents.agents.scripted import NoopAgent, OracleAgent, RandomAgent, ScriptAgent
 
-__all__ = ["Agent", "Aside", "ChatAgent", "NoopAgent", "OracleAgent", "RandomAgent", "Reply", "View"]
+__all__ = [
+    "Agent",
+    "Aside",
+    "ChatAgent",
+    "NoopAgent",
+    "OracleAgent",
+    "RandomAgent",
+    "Reply",
+    "ScriptAgent",
+    "View",
+    "as_opponent",
+]

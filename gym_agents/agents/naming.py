@@ -6,7 +6,7 @@ from typing import Any
 
 from gym_agents.agents.chat import ChatAgent
 from gym_agents.agents.protocol import Agent
-from gym_agents.agents.scripted import NoopAgent, OracleAgent, RandomAgent
+from gym_agents.agents.scripted import NoopAgent, OracleAgent, RandomAgent, ScriptAgent
 from gym_agents.core.errors import InputError, unknown_name
 from gym_agents.models.naming import MODEL_FORMS, MODEL_KINDS, name_model, require_served
 from gym_agents.models.protocol import Sampling
@@ -26,14 +26,20 @@ def name_agent(
     name: str, sampling: Sampling, *, base_url: str | None, attempts: int, device: str
 ) -> NamedAgent:
     """Check a name and its settings without loading a model."""
-    if name in _SCRIPTED:
+    if name in _SCRIPTED or script_of(name) is not None:
         require_served(name, base_url)
-        return NamedAgent({"name": name}, _SCRIPTED[name])
+        return NamedAgent({"name": name}, _SCRIPTED.get(name, ScriptAgent))
     kind = name.partition(":")[0]
     if kind not in MODEL_KINDS:
-        raise InputError(unknown_name("agent", name, [*_SCRIPTED, *MODEL_FORMS]))
+        raise InputError(unknown_name("agent", name, [*_SCRIPTED, "script", "script:NAME", *MODEL_FORMS]))
     model = name_model(name, base_url=base_url, device=device)
     if kind == "hf" and sampling.temperature is None:
         # Greedy attempts at one task would all be the same.
         sampling = replace(sampling, temperature=0.0 if attempts == 1 else 1.0)
     return NamedAgent(model.settings | asdict(sampling), lambda: ChatAgent(model.load(), sampling))
+
+
+def script_of(name: object) -> str | None:
+    """Give the NAME of `script:NAME`, empty text for `script`, and `None` for any other agent."""
+    kind, _, script = name.partition(":") if isinstance(name, str) else ("", "", "")
+    return script if kind == "script" else None

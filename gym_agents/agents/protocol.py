@@ -22,6 +22,7 @@ class View:
     """The only source of chance that an agent should use. It differs for each attempt, seat and turn."""
     oracle: Callable[[], Awaitable[str]]
     noop: Callable[[], Awaitable[str]]
+    script: Callable[[], Awaitable[str]]
 
 
 @dataclass(frozen=True, slots=True)

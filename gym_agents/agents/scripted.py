@@ -31,6 +31,13 @@ class NoopAgent(_Scripted):
         return Reply(await view.noop())
 
 
+class ScriptAgent(_Scripted):
+    """Plays a game's own script for the seat: the one that the task casts, or else the seed's choice."""
+
+    async def act(self, view: View) -> Reply:
+        return Reply(await view.script())
+
+
 class RandomAgent(_Scripted):
     """Takes a listed choice, or calls a tool with values that it has seen, or repeats a word."""
 

@@ -1,14 +1,15 @@
-"""Success rates with honest intervals."""
+"""A run's results, overall, by kind of task and by seat."""
 
-import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from statistics import NormalDist
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from statistics import fmean
+from typing import Any
 
+from gym_agents.benchmarks.intervals import mean_interval, success_interval
 from gym_agents.core.episode import Episode, Seat
 
-_Z = NormalDist().inv_cdf(0.975)
+_MOST_KINDS_SHOWN = 12
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,8 +26,9 @@ class Summary:
     mean_turns: float | None
     invalid_rate: float | None
     endings: dict[str, int]
-    by_task_type: dict[str, dict[str, float]]
-    by_seat: dict[str, dict[str, float]]
+    by_task_type: dict[str, dict[str, Any]]
+    by_seat: dict[str, dict[str, Any]]
+    """Each seat's own figures, with intervals and a `by_task_type`."""
     measures: dict[str, dict[str, float]]
     """The `mean` of each of the environment's own measures, over the `count` of times that it was taken."""
     first_error: str | None
@@ -37,50 +39,71 @@ class _Tally:
     episodes: int = 0
     successes: int = 0
     reward: float = 0.0
+    sums: dict[str, float] = field(default_factory=dict)
+    counts: Counter[str] = field(default_factory=Counter)
 
     def add(self, result: Episode | Seat) -> None:
         self.episodes += 1
         self.successes += result.success
         self.reward += result.reward
+        for seat in result.seats.values() if isinstance(result, Episode) else [result]:
+            self.counts.update(seat.measures.keys())
+            for name, value in seat.measures.items():
+                self.sums[name] = self.sums.get(name, 0.0) + value
 
-    def means(self) -> dict[str, float]:
+    def measures(self) -> dict[str, dict[str, float]]:
+        counts = sorted(self.counts.items())
+        return {name: {"mean": self.sums[name] / count, "count": count} for name, count in counts}
+
+    def means(self) -> dict[str, Any]:
         count = self.episodes
-        return {"episodes": count, "success_rate": self.successes / count, "mean_reward": self.reward / count}
+        means = {
+            "episodes": count,
+            "success_rate": self.successes / count,
+            "mean_reward": self.reward / count,
+        }
+        return means | ({"measures": self.measures()} if self.counts else {})
 
 
-def wilson_interval(rate: float, size: float) -> tuple[float, float]:
-    """Give the 95% score interval of Wilson (1927), which stays sensible at 0% and 100%."""
-    shrink = 1 + _Z**2 / size
-    centre = (rate + _Z**2 / (2 * size)) / shrink
-    half = _Z * math.sqrt(rate * (1 - rate) / size + _Z**2 / (4 * size**2)) / shrink
-    return 0.0 if rate == 0 else centre - half, 1.0 if rate == 1 else centre + half
+class _Results:
+    """Those of whole episodes, or of one seat."""
 
+    def __init__(self) -> None:
+        self.overall = _Tally()
+        self._by_type: dict[str, _Tally] = defaultdict(_Tally)
+        self.successes: dict[str, list[bool]] = defaultdict(list)
+        self.rewards: dict[str, list[float]] = defaultdict(list)
 
-def success_interval(results: Sequence[Sequence[bool]]) -> tuple[float, tuple[float, float]]:
-    """Give the mean success over tasks, and its 95% interval, from each task's attempts.
+    def add(self, episode: Episode, result: Episode | Seat) -> None:
+        self.overall.add(result)
+        self._by_type[episode.task_type].add(result)
+        self.successes[episode.group].append(result.success)
+        self.rewards[episode.group].append(result.reward)
 
-    Attempts at one task are not independent. So Wilson's interval is taken at an effective size,
-    p(1 - p) / Var(p), with the variance measured between tasks. It lies between the number of tasks and
-    the number of attempts.
-    """
-    rates = [sum(attempts) / len(attempts) for attempts in results]
-    tasks, rate = len(rates), sum(rates) / len(rates)
-    size: float = tasks
-    if 0 < rate < 1 and tasks > 1:
-        variance = sum((each - rate) ** 2 for each in rates) / (tasks - 1) / tasks
-        size = min(max(rate * (1 - rate) / variance if variance else math.inf, tasks), sum(map(len, results)))
-    return rate, wilson_interval(rate, size)
+    def success(self) -> tuple[float, tuple[float, float]]:
+        return success_interval([self.successes[task] for task in sorted(self.successes)])
+
+    def by_task_type(self) -> dict[str, dict[str, Any]]:
+        return {name: tally.means() for name, tally in sorted(self._by_type.items())}
+
+    def figures(self) -> dict[str, Any]:
+        rate, interval = self.success()
+        rewards = list(self.rewards.values())
+        return self.overall.means() | {
+            "success_rate": rate,
+            "interval": interval,
+            "mean_reward": fmean(map(fmean, rewards)),
+            "reward_interval": mean_interval(rewards),
+            "by_task_type": self.by_task_type(),
+        }
 
 
 def summarise(episodes: Iterable[Episode]) -> Summary:
     """Summarise in one pass, keeping no episode."""
-    by_task: dict[str, list[bool]] = defaultdict(list)
-    by_type: dict[str, _Tally] = defaultdict(_Tally)
-    by_seat: dict[str, _Tally] = defaultdict(_Tally)
-    overall, turns, invalid = _Tally(), 0, 0
+    whole = _Results()
+    by_seat: dict[str, _Results] = defaultdict(_Results)
+    turns, invalid = 0, 0
     endings: Counter[str] = Counter()
-    measured: Counter[str] = Counter()
-    sums: dict[str, float] = defaultdict(float)
     first_error = None
     for episode in episodes:
         endings[episode.ending.value] += 1
@@ -89,31 +112,26 @@ def summarise(episodes: Iterable[Episode]) -> Summary:
             continue
         leads = episode.leads
         actions = [turn for turn in episode.turns if turn.action is not None and turn.seat in leads]
-        by_task[episode.group].append(episode.success)
-        overall.add(episode)
-        by_type[episode.task_type].add(episode)
+        whole.add(episode, episode)
         for name, seat in episode.seats.items():
-            by_seat[name].add(seat)
-            measured.update(seat.measures.keys())
-            for measure, value in seat.measures.items():
-                sums[measure] += value
+            by_seat[name].add(episode, seat)
         turns += len(actions)
         invalid += sum(not turn.valid for turn in actions)
-    count = overall.episodes
-    rate, interval = success_interval([by_task[task] for task in sorted(by_task)]) if count else (None, None)
+    count = whole.overall.episodes
+    rate, interval = whole.success() if count else (None, None)
     return Summary(
         episodes=count,
         errors=endings["error"],
-        tasks=len(by_task),
+        tasks=len(whole.successes),
         success_rate=rate,
         interval=interval,
-        mean_reward=overall.reward / count if count else None,
+        mean_reward=whole.overall.reward / count if count else None,
         mean_turns=turns / count if count else None,
         invalid_rate=invalid / turns if turns else None,
         endings=dict(endings),
-        by_task_type={name: tally.means() for name, tally in sorted(by_type.items())},
-        by_seat={name: tally.means() for name, tally in by_seat.items()},
-        measures={name: {"mean": sums[name] / times, "count": times} for name, times in measured.items()},
+        by_task_type=whole.by_task_type(),
+        by_seat={name: results.figures() for name, results in by_seat.items()},
+        measures=whole.overall.measures(),
         first_error=first_error,
     )
 
@@ -123,3 +141,33 @@ def describe_success(summary: Summary) -> str:
     if summary.success_rate is None or summary.interval is None:
         return "no scored episodes"
     return f"{summary.success_rate:.1%} ({summary.interval[0]:.1%} to {summary.interval[1]:.1%})"
+
+
+def describe_mean(mean: float, interval: Sequence[float] | None, digits: int = 3) -> str:
+    """Word a mean and its interval, as in `0.412 (0.380 to 0.444)`."""
+    ends = f" ({interval[0]:.{digits}f} to {interval[1]:.{digits}f})" if interval else ""
+    return f"{mean:.{digits}f}{ends}"
+
+
+def seat_table(summary: Summary) -> list[list[str]]:
+    """Lay out each seat's figures under a header, and by kind of task where there are measures."""
+    names = list(summary.measures)
+    if len(summary.by_seat) < 2 and not names:
+        return []
+
+    def row(label: str, figures: Mapping[str, Any]) -> list[str]:
+        measures = figures.get("measures", {})
+        return [
+            label,
+            str(figures["episodes"]),
+            f"{figures['success_rate']:.1%}",
+            describe_mean(figures["mean_reward"], figures.get("reward_interval")),
+            *(f"{measures[name]['mean']:.3f}" if name in measures else "" for name in names),
+        ]
+
+    rows = [["Seat", "Episodes", "Success", "Mean reward", *names]]
+    for seat, figures in summary.by_seat.items():
+        rows.append(row(seat, figures))
+        if "measures" in figures and 1 < len(figures["by_task_type"]) <= _MOST_KINDS_SHOWN:
+            rows += [row(f"  {kind}", each) for kind, each in figures["by_task_type"].items()]
+    return rows

@@ -9,7 +9,7 @@ from typing import Any
 
 import jinja2
 
-from gym_agents.benchmarks.metrics import Summary, describe_success
+from gym_agents.benchmarks.metrics import Summary, describe_success, seat_table
 from gym_agents.core.episode import Episode
 from gym_agents.core.files import write_text
 from gym_agents.rollout.run_folder import read_episodes
@@ -43,7 +43,7 @@ def write_report(
         settings=json.dumps(settings, indent=2, ensure_ascii=False, default=str),
         results=results,
         task_types=sorted({name for result in results for name in result.summary.by_task_type}),
-        measures=sorted({name for result in results for name in result.summary.measures}),
+        seat_tables={result.label: rows for result in results if (rows := seat_table(result.summary))},
         charts=_charts(metrics, results) if metrics else [],
         samples=samples or {"The last step": _samples(episodes)},
         describe_success=describe_success,

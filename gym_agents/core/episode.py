@@ -28,6 +28,8 @@ class Task:
     options: Mapping[str, Any] = field(default_factory=dict)
     split: str = "train"
     seed: int = 0
+    casting: Mapping[str, str] = field(default_factory=dict)
+    """In a game, the scripts that were chosen by name for seats."""
 
 
 @dataclass(frozen=True, slots=True)

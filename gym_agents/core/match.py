@@ -78,6 +78,15 @@ class Match(ABC):
     def supporting_seats(self) -> tuple[str, ...]:
         return tuple(self.declared("supporting_seats", ()))
 
+    def cast(self, casting: Mapping[str, str]) -> None:
+        """Choose scripts by seat, before a reset."""
+        for seat, name in casting.items():
+            if self.declared("cast") is None:
+                raise InputError(f"{type(self.env.unwrapped).__name__} has no scripts.")
+            if (chosen := self.declared("casting").get(seat, name)) != name:
+                raise InputError(f"{seat} cannot follow both {chosen!r} and {name!r}.")
+            self.declared("cast")(seat, name)
+
     def script(self, seat: str) -> str:
         return self._ask("script", seat)
 

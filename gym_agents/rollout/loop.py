@@ -71,6 +71,7 @@ class Rollout:
 
     async def start(self) -> None:
         match = self.match
+        match.cast(self.job.task.casting)
         await self._host.run(lambda: match.reset(self.job.task.seed))
         for seat in match.seats:
             info = match.infos.get(seat, {})
@@ -171,6 +172,7 @@ class Rollout:
             derive_seed(self.job.seed, self.job.id, seat, self._step),
             oracle=lambda: self._host.run(lambda: match.oracle(seat)),
             noop=lambda: self._host.run(lambda: match.noop(seat)),
+            script=lambda: self._host.run(lambda: match.script(seat)),
         )
 
     def _turns_of(self, seat: str, reply: Reply) -> list[Turn]:

@@ -1,6 +1,6 @@
 """What a job needs to know about an environment before it starts."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
@@ -18,6 +18,11 @@ class Survey:
     fingerprint: str
     has_oracle: bool
     repeatable: bool
+    scripts: Mapping[str, Sequence[str]]
+
+    @property
+    def leads(self) -> list[str]:
+        return [seat for seat in self.seats if seat not in self.supporting_seats]
 
 
 def survey(env: str, options: Mapping[str, Any], split: str) -> Survey:
@@ -34,4 +39,5 @@ def survey(env: str, options: Mapping[str, Any], split: str) -> Survey:
             match.declared("fingerprint", "") + source_fingerprint(env),
             match.has_oracle,
             match.declared("repeatable", True),
+            match.declared("scripts", {}),
         )

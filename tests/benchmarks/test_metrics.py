@@ -2,7 +2,9 @@ import random
 
 import pytest
 
-from gym_agents.benchmarks.metrics import success_interval
+import gym_agents
+from gym_agents.benchmarks.intervals import mean_interval, success_interval
+from gym_agents.benchmarks.metrics import seat_table, summarise
 
 
 @pytest.mark.parametrize(
@@ -30,3 +32,27 @@ def test_the_interval_covers_the_truth_when_attempts_at_a_task_are_alike():
         _, (low, high) = success_interval([[rng.random() < chance for _ in range(8)] for chance in chances])
         covered += low <= 0.6 <= high
     assert 930 <= covered <= 975
+
+
+@pytest.mark.parametrize(("tasks", "quantile"), [(2, 12.706), (6, 2.571), (10, 2.262), (100, 1.984)])
+def test_a_means_interval_is_students_over_tasks(tasks, quantile):
+    results = [[index % 2 - 5, index % 2 + 5] for index in range(tasks)]
+    half = quantile * 0.5 / (tasks - 1) ** 0.5
+    assert mean_interval(results) == pytest.approx((0.5 - half, 0.5 + half), abs=1e-3)
+
+
+def test_measures_are_kept_apart_by_seat_and_kind_of_task():
+    def episode(group, kind, share):
+        seats = {
+            "a_0": gym_agents.Seat(rewards={"task": share}, measures={"share": share}),
+            "b_0": gym_agents.Seat(rewards={"task": 1 - share}, measures={"share": 1 - share}),
+        }
+        return gym_agents.Episode(
+            gym_agents.Task("x"), group, 0, gym_agents.Ending.TERMINATED, seats=seats, task_type=kind
+        )
+
+    summary = summarise([episode("1", "low", 0.1), episode("2", "low", 0.3), episode("3", "high", 0.8)])
+    assert [(row[0], row[-1]) for row in seat_table(summary)[1:]] == [
+        *[("a_0", "0.400"), ("  high", "0.800"), ("  low", "0.200")],
+        *[("b_0", "0.600"), ("  high", "0.200"), ("  low", "0.800")],
+    ]

@@ -5,6 +5,7 @@ import pytest
 
 import gym_agents
 from gym_agents import InputError
+from gym_agents.agents import as_opponent
 from gym_agents.cli import main
 from tests.support.dialogue import NAME, save_shop
 from tests.support.server import completion, native_call, serve
@@ -29,10 +30,10 @@ def test_the_agent_meets_the_scripted_customer_by_default(shop, tmp_path):
 
 
 def test_the_result_is_the_agents_whatever_the_customer_earns(shop, tmp_path):
-    summary = evaluate(shop, "oracle", tmp_path, seats={"customer": "noop"})
+    summary = evaluate(shop, {"*": "oracle", "customer": "noop"}, tmp_path)
     assert (summary.success_rate, summary.mean_reward, summary.invalid_rate) == (1, 1, 0)
     assert summary.by_seat["customer_0"]["success_rate"] == 0
-    with pytest.raises(InputError, match="seats was"):
+    with pytest.raises(InputError, match="other settings"):
         evaluate(shop, "oracle", tmp_path)
 
 
@@ -47,7 +48,7 @@ def test_a_served_model_takes_the_customers_seat(shop, tmp_path, capsys):
 
     with serve(customer) as (url, seen), pytest.raises(SystemExit):
         line = f"eval ToolDialogue-v0 -o world={shop} -o persona=indecisive --agent oracle --out {tmp_path}"
-        main([*line.split(), "--seat", "customer=openai:m", "--base-url", url, "--json"])
+        main([*line.split(), "--agent", "customer=openai:m", "--base-url", url, "--json"])
     summary = json.loads(capsys.readouterr().out)
     assert [seat["success_rate"] for seat in summary["by_seat"].values()] == [1, 1]
     messages = seen[-1]["body"]["messages"]
@@ -60,22 +61,72 @@ def test_a_customer_that_fills_its_context_is_an_error_and_not_the_agents_failur
         return completion("Hello.") if len(body["messages"]) == 2 else (400, "context length exceeded")
 
     with serve(customer) as (url, _):
-        summary = evaluate(shop, "oracle", tmp_path, seats={"customer": "openai:m"}, seat_base_url=url)
+        summary = evaluate(
+            shop, {"agent": "oracle", "customer": "openai:m"}, tmp_path, base_url={"customer": url}
+        )
     assert (summary.episodes, summary.errors) == (0, 1)
 
 
 @pytest.mark.parametrize(
-    ("settings", "words"),
+    ("agent", "base_url", "words"),
     [
-        ({"seats": {"costumer": "noop"}}, "Did you mean 'customer_0'"),
-        ({"seats": {"agent": "noop"}}, "No seat of ToolDialogue-v0 is left"),
-        ({"seats": {"customer": "noop"}, "base_url": "http://127.0.0.1:9"}, "is for openai: agents"),
-        ({"seat_base_url": "http://127.0.0.1:9"}, "needs a seat"),
+        ({"*": "oracle", "costumer": "noop"}, None, "Did you mean 'customer_0'"),
+        ({"*": "oracle", "agent": "noop"}, None, "No seat of ToolDialogue-v0 is left"),
+        ({"customer": "noop"}, None, "Nothing plays agent_0"),
+        ({}, None, "Name an agent"),
+        ("script", None, "no script for agent_0"),
+        ({"*": "oracle", "customer": "script:ters"}, None, "Did you mean 'terse'"),
+        ("oracle", "http://127.0.0.1:9", "is for openai: agents"),
+        ({"*": "openai:m", "customer": "noop"}, {"customer": "http://127.0.0.1:9"}, "customer_0 is not one"),
     ],
 )
-def test_a_wrong_seating_is_refused(shop, tmp_path, settings, words):
+def test_a_wrong_seating_is_refused(shop, tmp_path, agent, base_url, words):
     with pytest.raises(InputError, match=words):
-        evaluate(shop, "oracle", tmp_path, **settings)
+        evaluate(shop, agent, tmp_path, base_url=base_url)
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_script_chosen_by_name_plays_as_the_option_for_it_does(shop, tmp_path):
+    def replies(folder):
+        return [turn.reply for episode in gym_agents.read_episodes(folder) for turn in episode.turns]
+
+    for persona in ("terse", "indecisive"):
+        evaluate(shop, {"*": "oracle", "customer": f"script:{persona}"}, tmp_path / persona)
+        options = {"world": shop, "persona": persona}
+        gym_agents.evaluate("ToolDialogue-v0", "oracle", tmp_path / "option" / persona, options=options)
+        assert replies(tmp_path / persona) == replies(tmp_path / "option" / persona)
+    assert replies(tmp_path / "terse") != replies(tmp_path / "indecisive")
+    assert next(gym_agents.read_episodes(tmp_path / "terse")).task.casting == {"customer_0": "terse"}
+
+
+def test_each_seat_reaches_its_own_server(tmp_path):
+    with (
+        serve(lambda body: completion("l")) as (left, seen_left),
+        serve(lambda body: completion("r")) as (right, seen_right),
+    ):
+        gym_agents.evaluate(
+            "Handshake-v0", "openai:m", tmp_path, tasks=1, base_url={"*": left, "right": right}
+        )
+    for seat, seen in (("left_0", seen_left), ("right_0", seen_right)):
+        assert len(seen) == 3 and all(seat in each["body"]["messages"][0]["content"] for each in seen)
+
+
+def test_an_agent_is_the_opponent_of_a_gymnasium_seat():
+    with serve(lambda body: completion(f"<think>hm</think>said {len(body['messages'])}")) as (url, seen):
+        env = gym_agents.make("Handshake-v0", seat="left", opponent=as_opponent("openai:m", base_url=url))
+        env.reset(seed=0)
+        heard = [env.step(word)[0].partition("Heard: ")[2] for word in ("one", "two")]
+    assert heard == ["said 2", "said 4"]
+    messages = seen[-1]["body"]["messages"]
+    assert "You are right_0" in messages[0]["content"] and messages[-1]["content"].endswith("Heard: one")
+
+
+def test_an_opponent_that_fills_its_context_is_an_error():
+    with serve(lambda body: (400, "context length exceeded")) as (url, _):
+        env = gym_agents.make("Handshake-v0", seat="left", opponent=as_opponent("openai:m", base_url=url))
+        env.reset(seed=0)
+        with pytest.raises(gym_agents.InfrastructureError, match="right_0 ran out of context"):
+            env.step("one")
 
 
 def test_play_leaves_the_customer_to_its_script(shop, capsys, monkeypatch):
