@@ -17,7 +17,7 @@ def blocks(page, language):
 
 
 def test_the_environment_in_the_docs_passes_check(tmp_path):
-    usage, definition = blocks("docs/environments.md", "python")
+    usage, _, definition = blocks("docs/environments.md", "python")
     names = {}
     exec(usage, names)
     assert names["info"]["valid"]
