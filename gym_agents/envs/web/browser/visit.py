@@ -1,0 +1,255 @@
+"""One episode in the browser: its context, its server, and what each action may cost."""
+
+import asyncio
+import contextlib
+import functools
+import json
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+from typing import Any, TypeVar
+from urllib.parse import urljoin
+
+from playwright.async_api import BrowserContext, Dialog, Error, Page
+
+from gym_agents.core.errors import InfrastructureError, InvalidAction
+from gym_agents.envs.web.browser.actions import Action
+from gym_agents.envs.web.browser.chromium import Chromium
+from gym_agents.envs.web.browser.opening import Opening, bypass_rules, origin_of
+from gym_agents.envs.web.browser.view import Element, View
+from gym_agents.envs.web.browser.window import Window
+from gym_agents.envs.web.serving import Gateway
+from gym_agents.envs.web.site import Request, Response
+
+Result = TypeVar("Result")
+
+_BROWSER_SECONDS = 60.0
+"""The time that the browser has for what no page can hold up."""
+_MAX_NOTES = 5
+_SCRIPTS = ("watching", "clock", "naming", "tree", "acting")
+
+
+class Visit:
+    def __init__(
+        self,
+        opening: Opening,
+        site: Callable[[Request], Awaitable[Response]] | Path | None,
+        trace: Path | None,
+        timeout: float,
+        max_characters: int,
+    ) -> None:
+        self.view = View("about:blank", "", ())
+        self._opening, self._trace = opening, trace
+        self._timeout, self._max_characters = timeout, max_characters
+        self._allowed = opening.allowed()
+        self._gateway = Gateway(site)
+        self._address = urljoin(f"{self._allowed[0]}/", opening.start)
+        self._context: BrowserContext | None = None
+        self._death = asyncio.Event()
+        self._notes: list[str] = []
+        self._part = 0
+
+    async def begin(self, chromium: Chromium) -> View:
+        proxy = await self._gateway.start()
+        try:
+            await self._enter(chromium, proxy)
+        except (Error, InfrastructureError):
+            # A browser can have died so lately that nobody has noticed.
+            if self._context is not None or not hasattr(self, "_browser"):
+                raise
+            await chromium.discard(self._browser)
+            await self._enter(chromium, proxy)
+        # A slow start is no fault of the agent's, so it has longer than a step.
+        await self._step(Action("goto", text=self._address), 3 * self._timeout)
+        if self.view.url == "about:blank":
+            raise InfrastructureError(f"The start page {self._address} did not load. {' '.join(self._notes)}")
+        return self.view
+
+    async def perform(self, action: Action | None) -> View:
+        await self._step(action, self._timeout)
+        return self.view
+
+    async def evaluate(self, expression: str) -> Any:
+        return await self._within(_BROWSER_SECONDS, self._window.evaluate(expression))
+
+    async def screenshot(self) -> bytes:
+        return await self._within(_BROWSER_SECONDS, self._window.page.screenshot())
+
+    async def require_alive(self) -> None:
+        await self._within(_BROWSER_SECONDS, self._window.session.send("Browser.getVersion"))
+
+    async def save_trace(self) -> None:
+        trace, self._trace = self._trace, None
+        if trace is not None and self._context is not None:
+            await self._within(_BROWSER_SECONDS, self._context.tracing.stop(path=trace))
+
+    async def end(self) -> None:
+        with contextlib.suppress(Exception):
+            await self.save_trace()
+        if self._context is not None:
+            with contextlib.suppress(Exception):
+                await asyncio.wait_for(self._context.close(), _BROWSER_SECONDS)
+        self._gateway.stop()
+
+    async def _enter(self, chromium: Chromium, proxy: str) -> None:
+        self._browser = browser = await chromium.browser()
+        width, height = self._opening.viewport
+        agent = f"Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 Chrome/{browser.version} Safari/537.36"
+        making = browser.new_context(
+            proxy={"server": proxy, "bypass": bypass_rules(self._allowed)},
+            user_agent=f"{agent} gym-agents/{self._gateway.key}"
+            if self._opening.site
+            else f"{agent} gym-agents",
+            viewport={"width": width, "height": height},
+            locale="en-US",
+            timezone_id="UTC",
+            reduced_motion="reduce",
+            accept_downloads=False,
+            service_workers="block",
+        )
+        self._context = context = await self._within(_BROWSER_SECONDS, making)
+        context.on("close", lambda _: self._death.set())
+        context.on("dialog", self._answer_dialog)
+        settings = json.dumps({"origins": self._allowed, "stepSeconds": self._opening.step_seconds})
+        script = f"((settings) => {{\n{_page_script()}\n}})({settings});\n{self._opening.script}"
+        await self._within(_BROWSER_SECONDS, context.add_init_script(script))
+        if self._trace is not None:
+            await self._within(_BROWSER_SECONDS, context.tracing.start(screenshots=True, snapshots=True))
+        await self._open_window()
+
+    async def _open_window(self) -> None:
+        assert self._context is not None
+        self._window = await self._within(
+            _BROWSER_SECONDS, Window.open(self._context, self._allowed, self._note)
+        )
+        self._window.page.on("crash", lambda _: self._death.set())
+        self._window.page.on("popup", self._close_popup)
+        self._window.page.on("download", lambda _: self._note("Blocked: a download."))
+
+    async def _within(self, seconds: float, work: Awaitable[Result]) -> Result:
+        """Wait for work, but not beyond the time given or the browser's death."""
+        task, death = asyncio.ensure_future(work), asyncio.ensure_future(self._death.wait())
+        try:
+            await asyncio.wait((task, death), timeout=seconds, return_when=asyncio.FIRST_COMPLETED)
+            if self._death.is_set():
+                raise InfrastructureError("The browser has died, or the page has crashed.")
+            if not task.done():
+                raise TimeoutError(f"it did not answer in {seconds:g} seconds")
+            return task.result()
+        finally:
+            task.cancel()
+            death.cancel()
+
+    async def _step(self, action: Action | None, seconds: float) -> None:
+        self._notes = []
+        documents = self._window.activity.documents
+        self._window.activity.forget()
+        try:
+            look = await self._within(seconds, self._act_and_look(action, seconds))
+        except TimeoutError:
+            look = await self._recover()
+        activity = self._window.activity
+        if activity.failure:
+            raise InfrastructureError(f"The site is down: {activity.failure}.")
+        if activity.documents != documents:
+            self._part = 0
+        for note in look.get("notes", ()):
+            self._note(note)
+        address, home = look["url"], self._allowed[0]
+        if origin_of(address):
+            self._address = address
+        self.view = View(
+            address.removeprefix(home) if address.startswith(f"{home}/") else address,
+            look["title"],
+            tuple(map(Element.from_page, look["tree"])),
+            tuple(self._notes),
+            activity.status,
+            look.get("report"),
+            self._part,
+            self._max_characters,
+        )
+
+    async def _act_and_look(self, action: Action | None, seconds: float) -> dict[str, Any]:
+        # Half of the time is kept back, to tell a page that is only busy from one that hangs.
+        until = asyncio.get_running_loop().time() + seconds / 2
+        if action is not None:
+            await self._act(action)
+            self._window.actions += 1
+        look = await self._window.settle(until)
+        if look["url"].startswith("chrome-error:") and not self._window.activity.failure:
+            if not self._notes:
+                self._note("That page could not be loaded.")
+            if not await self._window.go_back():
+                await self._window.navigate("about:blank")
+            look = await self._window.settle(until)
+        return look
+
+    async def _act(self, action: Action) -> None:
+        window = self._window
+        if action.verb == "goto":
+            await window.navigate(self._resolve(action.text or ""))
+        elif action.verb == "back":
+            if not await window.go_back():
+                raise InvalidAction("There is no earlier page.")
+        elif action.verb == "wait":
+            await window.call("wait")
+        elif action.verb == "scroll" and action.number is None:
+            last = len(self.view.parts) - 1
+            part = min(self._part, last)
+            moves = {"down": part + 1, "up": part - 1, "top": 0, "bottom": last}
+            self._part = max(0, min(moves[action.text or "down"], last))
+            await window.call("scrollPage", self._part / last if last else action.text in ("down", "bottom"))
+        else:
+            await window.work(action)
+
+    def _resolve(self, text: str) -> str:
+        try:
+            address = urljoin(self._address, text.strip())
+        except ValueError:
+            address = ""
+        if origin_of(address) not in self._allowed:
+            raise InvalidAction(
+                "That address is outside this task. Give a path on this site, such as goto[/]."
+            )
+        return address
+
+    async def _recover(self) -> dict[str, Any]:
+        """Stop a script that does not end. If the page is still stuck, put an empty one in its place."""
+        window = self._window
+        if address := window.activity.awaited:
+            await self._within(_BROWSER_SECONDS, window.session.send("Page.stopLoading"))
+            self._note(f"{origin_of(address)} did not answer in time.")
+            window.activity.forget()
+
+        async def interrupt() -> dict[str, Any]:
+            if not address:
+                await window.session.send("Runtime.terminateExecution")
+                self._note("The page stopped responding, and its script was ended.")
+            return await window.settle(0)
+
+        with contextlib.suppress(TimeoutError, Error):
+            return await self._within(self._timeout / 2, interrupt())
+        await self._within(_BROWSER_SECONDS, window.page.close())
+        await self._open_window()
+        self._notes = ["The page stopped responding, and was closed. Use goto to open a page."]
+        return {"url": "about:blank", "title": "", "tree": []}
+
+    def _note(self, note: str) -> None:
+        if note not in self._notes and len(self._notes) < _MAX_NOTES:
+            self._notes.append(note)
+
+    async def _answer_dialog(self, dialog: Dialog) -> None:
+        if dialog.type != "beforeunload":
+            words = json.dumps(dialog.message[:300], ensure_ascii=False)
+            self._note(f"A dialog said {words}, and was accepted.")
+        with contextlib.suppress(Error):
+            await dialog.accept(dialog.default_value)
+
+    async def _close_popup(self, popup: Page) -> None:
+        """The page script opens links in this window. This is for the pop-ups that get round it."""
+        with contextlib.suppress(Error):
+            await popup.close()
+
+
+@functools.cache
+def _page_script() -> str:
+    return "\n".join(Path(__file__).with_name(f"{name}.js").read_text("utf-8") for name in _SCRIPTS)

@@ -1,0 +1,1 @@
+from tests.support.browser import shared_browser  # noqa: F401
