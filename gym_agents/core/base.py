@@ -33,6 +33,8 @@ class EnvBase:
     """Set for you when a class defines `oracle`."""
     random_ceiling: float = 0.2
     """The largest share of episodes that random play may solve."""
+    score_range: tuple[float, float] | None = None
+    """The least and the most that a seat can earn, where the reward is a score and no play is sure of 1."""
     blocking: bool = True
     """Whether a call may wait or compute for long. If so, the rollout loop gives it a thread."""
 

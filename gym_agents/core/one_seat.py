@@ -25,6 +25,9 @@ class OneSeat(TextEnv):
     `reset(seed=..., options={"opponent_replies": ...})` plays them back, with or without the function.
     """
 
+    others_moved_last = False
+    """Whether another seat replied after this one in the latest step, and so brought about any ending."""
+
     def __init__(
         self,
         game: str,
@@ -40,7 +43,7 @@ class OneSeat(TextEnv):
         self.splits = self.game.splits
         super().__init__(split=self.game.split, max_turns=self.game.max_turns, render_mode=render_mode)
         self.borrow_tasks(self.game)
-        self.random_ceiling = self.game.random_ceiling
+        self.random_ceiling, self.score_range = self.game.random_ceiling, self.game.score_range
         leads = [each for each in self.game.seats if each not in self.game.supporting_seats]
         if seat is None and len(leads) != 1:
             raise InputError(f"Name the seat to play too: seat= one of {', '.join(self.game.seats)}.")
@@ -130,6 +133,7 @@ class OneSeat(TextEnv):
 
     def _step(self, reply: Any) -> None:
         replies = {seat: reply if seat == self.seat else self._reply_of(seat) for seat in self._match.movers}
+        self.others_moved_last = self.seat not in replies
         self._earned.update(self._match.step(replies).get(self.seat, {}))
 
     def _reply_of(self, seat: str) -> str:

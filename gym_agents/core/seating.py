@@ -22,7 +22,8 @@ class Seated(EnvBase):
         """The scripts that were chosen by name. For other seats the game chooses, from the seed."""
 
     def cast(self, seat: str, name: str) -> None:
-        """Choose the script that a seat follows. Call it before `reset`."""
+        """Choose the script that a seat follows. It holds from the next move on, and across resets."""
+        seat = find_seat(seat, self.seats)
         if name not in self.scripts.get(seat, ()):
             raise InputError(unknown_name(f"script of {seat}", name, self.scripts.get(seat, ())))
         self.casting[seat] = name

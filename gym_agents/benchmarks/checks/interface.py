@@ -172,7 +172,8 @@ def _survive(play: Play, junk: str) -> None:
     # Later on, any reply may rightly close an episode that earlier ones have won.
     if play.steps == 1 and any(map(play.is_paid, movers)):
         raise Failure(f"the action {shown} is paid in full")
-    if match.ending is Ending.TERMINATED and not all(match.infos[seat].get("valid", True) for seat in movers):
+    has_ended_it = match.ending is Ending.TERMINATED and not match.declared("others_moved_last")
+    if has_ended_it and not all(match.infos[seat].get("valid", True) for seat in movers):
         raise Failure(f"the invalid action {shown} ended the episode; it should only cost a turn")
 
 

@@ -17,10 +17,12 @@ from gym_agents.core.base import EnvBase
 from gym_agents.core.match import Match
 
 _RANDOM_EPISODES = 200
+_LEAD = 0.05
+"""The part of a declared score range by which the oracle must lead a blind policy."""
 
 
 def check_oracle(subject: Subject) -> str:
-    """In a game the oracle only has to play by the rules here. The next two checks measure it."""
+    """In a game, or for a score, the oracle only has to play by the rules here. The next two measure it."""
     count = 0
     for split in subject.splits:
         with subject.open(split) as match:
@@ -29,7 +31,7 @@ def check_oracle(subject: Subject) -> str:
             for seed in subject.seeds(match):
                 _play_oracle(Play.begin(match, seed), f"{split} seed {seed}")
                 count += 1
-    return f"{'made only valid moves in' if match.is_game else 'solved'} {count} tasks"
+    return f"{'made only valid moves in' if _is_judged_by_mean(match) else 'solved'} {count} tasks"
 
 
 def _play_oracle(play: Play, place: str) -> None:
@@ -40,7 +42,8 @@ def _play_oracle(play: Play, place: str) -> None:
         for seat, reply in play.replies.items():
             if not match.infos[seat].get("valid", True):
                 raise Failure(f"{place}: its action {reply[:100]!r} was refused as invalid")
-    if match.is_game:
+    _require_in_range(play, place)
+    if _is_judged_by_mean(match):
         return
     if not match.succeeded(match.seats[0]):
         raise Failure(f"{place}: it had not solved the task when the episode ended, after {play.steps} steps")
@@ -49,14 +52,17 @@ def _play_oracle(play: Play, place: str) -> None:
 
 
 def check_noop(subject: Subject) -> str:
+    with subject.open() as match:
+        if match.declared("score_range"):
+            _oracle_beats(subject, match, _silence, "empty replies")
+        if _is_judged_by_mean(match):
+            return _oracle_beats(subject, match, noop_policy, "doing nothing")
     count = 0
     for split in subject.splits:
         with subject.open(split) as match:
-            if match.is_game:
-                return _oracle_beats(subject, match, noop_policy, "doing nothing")
             for seed in subject.seeds(match):
                 best = Play.begin(match, seed).finish(oracle_policy).earnings if match.has_oracle else 1
-                for policy in (noop_policy, lambda play, seat: ""):
+                for policy in (noop_policy, _silence):
                     play = Play.begin(match, seed).finish(policy)
                     if play.is_paid(match.seats[0]) or play.earnings >= best:
                         how = "solved" if match.succeeded(match.seats[0]) else f"paid {play.earnings:g}"
@@ -67,7 +73,7 @@ def check_noop(subject: Subject) -> str:
 
 def check_random(subject: Subject) -> str:
     with subject.open() as match:
-        if match.is_game:
+        if _is_judged_by_mean(match):
             return _oracle_beats(subject, match, random_policy, "random play")
         seeds = subject.seeds(match)
         episodes = max(
@@ -85,21 +91,41 @@ def check_random(subject: Subject) -> str:
     return finding
 
 
+def _silence(play: Play, seat: str) -> str:
+    return ""
+
+
+def _is_judged_by_mean(match: Match) -> bool:
+    return match.is_game or match.declared("score_range") is not None
+
+
+def _require_in_range(play: Play, place: str) -> None:
+    least, most = play.match.declared("score_range") or (-math.inf, math.inf)
+    for seat, score in play.returns.items():
+        if not least - 1e-9 <= score <= most + 1e-9:
+            raise Failure(f"{place}: {seat} earned {score:g}, outside the range {least:g} to {most:g}")
+
+
 def _oracle_beats(subject: Subject, match: Match, rival: Policy, name: str) -> str:
     """Compare, seat by seat, the oracle's mean return with a rival's, against the other seats' oracles."""
     if not match.has_oracle:
-        raise NotPromised("a game's rewards are measured against its oracle")
+        raise NotPromised("a game's rewards, and scores, are measured against the oracle")
+    least, most = match.declared("score_range") or (0, 0)
+    lead = _LEAD * (most - least)
 
     def mean_return(seat: str, policy: Policy) -> float:
         def seated(play: Play, mover: str) -> str:
             return (policy if mover == seat else oracle_policy)(play, mover)
 
-        return fmean(Play.begin(match, seed).finish(seated).returns[seat] for seed in subject.seeds(match))
+        plays = [Play.begin(match, seed).finish(seated) for seed in subject.seeds(match)]
+        for play in plays:
+            _require_in_range(play, f"seed {play.seed}")
+        return fmean(play.returns[seat] for play in plays)
 
     findings = []
     for seat in match.seats:
         best, other = mean_return(seat, oracle_policy), mean_return(seat, rival)
         findings.append(f"{seat}: the oracle earns {best:.2f} and {name} {other:.2f}")
-        if best <= other:
-            raise Failure(findings[-1])
+        if best <= other + lead:
+            raise Failure(findings[-1] + (f"; it must lead by more than {lead:g}" if lead else ""))
     return "; ".join(findings)

@@ -53,7 +53,8 @@ class Play:
 
     def is_paid(self, seat: str) -> bool:
         """Training follows the reward, so a full one counts as much as the `success` flag."""
-        return self.match.succeeded(seat) or self.returns[seat] >= 1 - 1e-9
+        _, full = self.match.declared("score_range") or (0, 1)
+        return self.match.succeeded(seat) or self.returns[seat] >= full - 1e-9
 
     def step(self, policy: "Policy") -> None:
         match = self.match

@@ -1,0 +1,1 @@
+"""`MultiIssue-v0`: two seats divide several kinds of item."""
