@@ -1,1 +1,1 @@
-"""Two small environments to copy: one for a single agent, and one game."""
+"""Small environments to copy: one for a single agent, a game, and a workflow."""

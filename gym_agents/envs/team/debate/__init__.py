@@ -1,0 +1,1 @@
+"""Debaters argue over each action of a single-agent environment."""

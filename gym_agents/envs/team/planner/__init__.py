@@ -1,0 +1,1 @@
+"""A planner hands subgoals of a single-agent environment to executors."""

@@ -1,0 +1,1 @@
+"""Scouts pool private links to find one place."""
