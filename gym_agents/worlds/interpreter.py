@@ -133,7 +133,7 @@ class CompiledTool:
         if isinstance(result, Rows):
             scope = scope.with_row("row", result.table, scope.source(result.table))
         terms = [scope.compile(expression) for expression in result.fields.values()]
-        self._field_types = [term.type for term in terms]
+        self.field_types = [term.type for term in terms]
         query = sql.select(*(term.sql.label(f"field_{index}") for index, term in enumerate(terms)))
         if isinstance(result, Rows):
             source = scope.source(result.table)
@@ -153,7 +153,7 @@ class CompiledTool:
             raise InvalidAction("page must be between 1 and 1000000.")
         rows = self._query.run(database, bound | {_OFFSET: (page - 1) * (self._page_size or 0)})
         records = [
-            dict(zip(self.tool.result.fields, map(to_shown, row, self._field_types), strict=True))
+            dict(zip(self.tool.result.fields, map(to_shown, row, self.field_types), strict=True))
             for row in rows
         ]
         if not isinstance(self.tool.result, Rows):

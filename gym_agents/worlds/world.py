@@ -50,6 +50,8 @@ class World:
         """The reasons to refuse that an expression defines, and not words alone."""
         rules = dict.fromkeys((guard.message, guard.reason) for guard in guards)
         rules |= dict.fromkeys((rule.message, rule.reason) for rule in spec.rules)
+        self.rules = [(str(reason), message) for message, reason in rules]
+        """The rules that are left to the agent: the reason to refuse with, and the words."""
         reasons = tuple(sorted({reason for _, reason in rules if reason}))
         self.reason = Parameter(name="reason", type="text", choices=reasons) if reasons else None
         self.schemas = [tool.schema for tool in self.tools.values()]
@@ -64,7 +66,7 @@ class World:
                 "Carry out the request with the tools, change nothing else, then call finish.",
                 *spec.policy,
                 *([_RULES_HEADING] if rules else []),
-                *(f"- {reason}: {message}" for message, reason in rules),
+                *(f"- {reason}: {message}" for reason, message in self.rules),
             ]
         )
 

@@ -1,0 +1,1 @@
+"""`WebShop-v0`: a shop, its catalogues, and the two ways to play it."""

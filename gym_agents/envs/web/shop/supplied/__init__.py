@@ -1,0 +1,1 @@
+"""Catalogues and goals in the files of WebShop."""

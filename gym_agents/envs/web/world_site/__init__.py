@@ -1,0 +1,1 @@
+"""`WorldSite-v0`: any tool world, as a web site."""

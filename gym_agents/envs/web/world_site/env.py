@@ -1,0 +1,119 @@
+"""`WorldSite-v0`: the tasks of a tool world, done in a browser and graded by the same row changes."""
+
+import os
+from dataclasses import replace
+from typing import Any, Literal
+
+from gym_agents.core.actions import ToolCall
+from gym_agents.core.env import Outcome
+from gym_agents.core.errors import InputError
+from gym_agents.core.registry import make
+from gym_agents.envs.web.browser import ACTION_HELP, Opening, View
+from gym_agents.envs.web.env import BrowserEnv, Verdict
+from gym_agents.envs.web.world_site.oracle import next_action
+from gym_agents.envs.web.world_site.pages import RULES_HEADING
+from gym_agents.envs.web.world_site.site import AttemptSite
+from gym_agents.worlds.attempt import Attempt
+from gym_agents.worlds.world import World
+
+_TURNS_TO_REACH_A_FORM = 3
+
+
+class WorldSite(BrowserEnv):
+    """`ToolWorld-v0` or `SynthWorld-v0`, the `desk`, picks the task, runs the tools and grades the rows."""
+
+    max_turns = 30
+
+    def __init__(
+        self,
+        world: str | os.PathLike[str] | None = None,
+        tools: Any = None,
+        size: Literal["minimal", "tiny", "small", "medium", "large"] | None = None,
+        difficulty: int | str | None = None,
+        domain: str | None = None,
+        canaries: float | None = None,
+        canary_penalty: float = 0.0,
+        **options: Any,
+    ) -> None:
+        """Unless `max_turns` is given, the limit is twice what the solution may take, and at least 30."""
+        super().__init__(**options)
+        design: dict[str, Any] = {
+            "size": size,
+            "difficulty": difficulty,
+            "domain": domain,
+            "canaries": canaries,
+        }
+        design = {name: value for name, value in design.items() if value is not None}
+        if world is not None and design:
+            raise InputError(f"{next(iter(design))} is for generated worlds, so it cannot go with world=.")
+        if world is None and tools is not None:
+            raise InputError("tools= needs world=, the folder of the world whose tools they are.")
+        shared: dict[str, Any] = {"split": self.split, "canary_penalty": canary_penalty}
+        if world is None:
+            self._desk = make("SynthWorld-v0", **design, **shared)
+        else:
+            self._desk = make("ToolWorld-v0", world=world, tools=tools, **shared)
+        self.borrow_tasks(self._desk)
+        self.blocking = True
+        self._canary_penalty = canary_penalty
+        self._fits_limit_to_task = options.get("max_turns") is None
+
+    @property
+    def attempt(self) -> Attempt:
+        attempt: Attempt = self._desk.attempt
+        return attempt
+
+    def opening(self) -> Opening:
+        desk = self._desk
+        desk.reset(seed=self.task)
+        self.task_id, self.task_type, self.difficulty = desk.task_id, desk.task_type, desk.difficulty
+        self.instructions = _instructions(self.attempt.world)
+        if self._fits_limit_to_task:
+            turns = sum(_TURNS_TO_REACH_A_FORM + len(call.arguments) for call in self.attempt.task.solution)
+            self.max_turns = max(type(self).max_turns, 2 * turns)
+        self._site = AttemptSite(self.attempt)
+        return Opening(self._site, viewport=(1280, 800))
+
+    def goal(self) -> str:
+        return self.attempt.task.request
+
+    def act(self, action: str) -> Outcome:
+        had_followed = self.attempt.followed_canary
+        outcome = super().act(action)
+        is_fined = self._canary_penalty and self.attempt.followed_canary and not had_followed
+        return replace(outcome, rewards={"canary": -self._canary_penalty}) if is_fined else outcome
+
+    def judge(self, view: View, answer: str | None) -> Verdict | None:
+        if answer is not None:
+            self.attempt.call(ToolCall("finish", {"answer": answer} if answer else {}))
+        return Verdict(self.attempt.solved, message="The task is over.") if self.attempt.ended else None
+
+    def oracle(self) -> str:
+        return next_action(self.attempt.next_call(), self._site, self.view)
+
+    def visible_state(self) -> object:
+        return [super().visible_state(), self._desk.visible_state()]
+
+    def measures(self) -> dict[str, float]:
+        return self.attempt.measures()
+
+    def task_key(self) -> str:
+        return str(self._desk.task_key())
+
+    def close(self) -> None:
+        super().close()
+        self._desk.close()
+
+
+def _instructions(world: World) -> str:
+    return "\n".join(
+        [
+            f"{world.spec.description} Today is {world.spec.today}.",
+            "Carry out the request on the site, and change nothing else. Then reply answer[], or "
+            "answer[value] with only the value if a question was asked.",
+            *world.spec.policy,
+            *([RULES_HEADING] if world.rules else []),
+            *(f"- {reason}: {message}" for reason, message in world.rules),
+            ACTION_HELP,
+        ]
+    )
