@@ -2,10 +2,10 @@
 
 import click
 
-from gym_agents.cli.synth import from_db, from_prompt, gate, worlds
+from gym_agents.cli.synth import bugs, from_db, from_prompt, gate, worlds
 
 command = click.Group(
     "synth",
-    [worlds.command, from_db.command, from_prompt.command, gate.command],
-    help="Generate tool worlds whose tasks are proved.",
+    [worlds.command, from_db.command, from_prompt.command, gate.command, bugs.command],
+    help="Generate tool worlds and bugs to fix, as tasks that are proved.",
 )

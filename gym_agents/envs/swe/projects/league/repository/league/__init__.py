@@ -1,0 +1,1 @@
+"""Fixtures and tables for a small league."""

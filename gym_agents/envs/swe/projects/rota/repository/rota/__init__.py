@@ -1,0 +1,1 @@
+"""Books a room within one day."""

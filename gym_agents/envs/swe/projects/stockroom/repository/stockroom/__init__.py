@@ -1,0 +1,1 @@
+"""Keeps stock in batches that expire."""

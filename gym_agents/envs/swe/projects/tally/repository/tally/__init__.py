@@ -1,0 +1,1 @@
+"""Shared bills, in whole cents."""

@@ -1,0 +1,1 @@
+"""Turns a Python project with tests into tasks for `SWE-v0`, by putting bugs into it."""
