@@ -18,7 +18,7 @@ def tags_in(rules: str) -> frozenset[str]:
 
 def quoted(speaker: str, text: str, tags: Collection[str] = ()) -> str:
     """Begin every line with the speaker's name. Control characters, and all tags but `tags`, are escaped."""
-    inert = _TAG.sub(lambda found: "<" if found[1] in tags else "&lt;", spoken(text))
+    inert = _TAG.sub(lambda found: "<" if found[1] in tags else "&lt;", text)
     return "\n".join(f"{speaker}: {_printable(line)}" for line in inert.splitlines())
 
 

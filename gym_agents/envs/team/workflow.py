@@ -10,7 +10,7 @@ from gym_agents.core.errors import InputError, InvalidAction, require_count, unk
 from gym_agents.core.game import GameOutcome, TextGame
 from gym_agents.core.hashing import digest
 from gym_agents.envs.team.inner import open_inner
-from gym_agents.envs.team.talk import quoted, tags_in, unattributed
+from gym_agents.envs.team.talk import quoted, spoken, tags_in, unattributed
 
 Seats = str | Iterable[str]
 
@@ -155,7 +155,7 @@ class Workflow(TextGame):
         self._inboxes.update(dict.fromkeys(actions, ()))
         self._idle += 1
         try:
-            self.play(actions)
+            self.play({seat: spoken(action) for seat, action in actions.items()})
         except InvalidAction as error:
             self.refuse(actions, str(error))
         outcome = GameOutcome(
@@ -178,6 +178,10 @@ class Workflow(TextGame):
 
     def measures(self, seat: str) -> Mapping[str, float]:
         return {**self.env_info.get("measures", {}), "env_turns": self.submitted}
+
+    def artifacts(self, seat: str) -> Mapping[str, str]:
+        """What the environment has made, such as a patch, is the work of every seat."""
+        return self._inner.artifacts().get(SOLO_SEAT, {})
 
     def task_key(self) -> str:
         own_key = self._inner.declared("task_key")

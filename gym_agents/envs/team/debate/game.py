@@ -10,7 +10,6 @@ from gym_agents.core.hashing import derive_rng
 from gym_agents.core.seating import find_seat
 from gym_agents.envs.team.debate.ballot import PASS, Answer, action_key, read_answer, read_vote, winner
 from gym_agents.envs.team.debate.graphs import Graph, draw_graph
-from gym_agents.envs.team.talk import spoken
 from gym_agents.envs.team.workflow import Workflow
 
 _BYTES_PER_TOKEN = 4
@@ -71,13 +70,12 @@ class Debate(Workflow):
         self._open_debate()
 
     def play(self, actions: Mapping[str, str]) -> None:
-        messages = {seat: spoken(action) for seat, action in actions.items()}
-        for seat, message in messages.items():
+        for seat, message in actions.items():
             self._charge(seat, self.count_tokens(message))
         if self._is_vote:
-            self._vote(messages)
+            self._vote(actions)
         else:
-            self._answer(messages)
+            self._answer(actions)
 
     def choices(self, seat: str) -> Sequence[str] | None:
         return [*self._candidates[seat], PASS] if self._is_vote else self.env_info.get("choices")

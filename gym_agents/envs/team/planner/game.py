@@ -8,7 +8,6 @@ from typing import Any
 
 from gym_agents.core.errors import InvalidAction, require_count
 from gym_agents.core.seating import find_seat
-from gym_agents.envs.team.talk import spoken
 from gym_agents.envs.team.workflow import Workflow
 
 PLANNER = "planner_0"
@@ -79,7 +78,6 @@ class PlannerExecutor(Workflow):
 
     def play(self, actions: Mapping[str, str]) -> None:
         [(seat, action)] = actions.items()
-        action = spoken(action)
         if seat == PLANNER:
             self._assign(action)
         elif action.startswith("<report>") or not self._actions_left:

@@ -33,6 +33,7 @@ class TeamSearch(TextGame):
 
     simultaneous = True
     blocking = False
+    forks_by_copy = True
     task_type = "team_search"
     task: Trail
 
@@ -98,8 +99,9 @@ class TeamSearch(TextGame):
     def act(self, actions: Mapping[str, str]) -> GameOutcome:
         read, invalid = {}, {}
         for seat, action in actions.items():
+            text = spoken(action)
             try:
-                read[seat] = self._message(seat, spoken(action)) if self._is_talk else self._place(action)
+                read[seat] = self._message(seat, text) if self._is_talk else self._place(text)
             except InvalidAction as error:
                 invalid[seat] = str(error)
         if self._is_talk:
