@@ -34,6 +34,13 @@ class GameOutcome:
     invalid: Mapping[str, str] = field(default_factory=dict)
     """What was wrong with a seat's action. Only that seat is shown it."""
 
+    def parts(self, seat: str) -> dict[str, float]:
+        """Give a seat's reward by part."""
+        parts = {"task": float(seat in self.success)}
+        if seat in self.rewards:
+            parts.update((name, float(part)) for name, part in self.rewards[seat].items())
+        return parts
+
 
 class TextGame(Seated, AECEnv[str, str, str | None]):
     """A PettingZoo environment over text.
@@ -44,6 +51,8 @@ class TextGame(Seated, AECEnv[str, str, str | None]):
 
     simultaneous: bool = False
     """Whether every seat moves in every step. Such a game also has the Parallel form."""
+    forks_by_copy: bool = False
+    """Whether `fork` never replays. One seat against scripts is then played by `advance`, which is faster."""
 
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
@@ -152,8 +161,8 @@ class TextGame(Seated, AECEnv[str, str, str | None]):
         self._moves.append((None, (self._trace(), self.task_key())))
 
     def observe(self, agent: str) -> str:
-        complaint = self._complaints.get(agent)
-        return TypedText("\n".join(filter(None, [complaint, self.view(agent)])))
+        complaint, view = self._complaints.get(agent), self.view(agent)
+        return TypedText(f"{complaint}\n{view}" if complaint and view else complaint or view)
 
     def step(self, action: str | None) -> None:
         if not self.agents:
@@ -178,33 +187,37 @@ class TextGame(Seated, AECEnv[str, str, str | None]):
     def close(self) -> None:
         """Release whatever the game holds."""
 
-    def _resolve_step(self) -> None:
-        replies, self._replies = self._replies, {}
-        actions = {
-            seat: extract_action(reply) if isinstance(reply, str) else "" for seat, reply in replies.items()
-        }
+    def advance(self, replies: Mapping[str, object]) -> GameOutcome:
+        """Play the movers' replies by the rules alone, with none of PettingZoo's bookkeeping."""
+        actions = {}
+        for seat, reply in replies.items():
+            actions[seat] = extract_action(reply) if isinstance(reply, str) else ""
         try:
             outcome = self.act(actions)
         except InvalidAction as error:
             outcome = GameOutcome(invalid=dict.fromkeys(actions, str(error)))
         self.turn += 1
         self._has_moved.update(actions)
-        self._complaints.update({seat: outcome.invalid.get(seat, "") for seat in actions})
+        for seat in actions:
+            self._complaints[seat] = outcome.invalid.get(seat, "")
+        return outcome
+
+    def _resolve_step(self) -> None:
+        replies, self._replies = self._replies, {}
+        outcome = self.advance(replies)
         terminated = bool(outcome.done or outcome.success)
         truncated = not terminated and self.out_of_turns()
         self.terminations = dict.fromkeys(self.agents, terminated)
         self.truncations = dict.fromkeys(self.agents, truncated)
         self.infos = {}
         for seat in self.agents:
-            success = seat in outcome.success
-            given = {name: float(part) for name, part in outcome.rewards.get(seat, {}).items()}
-            parts = {"task": float(success)} | given
-            self.rewards[seat] = sum(parts.values())
-            valid = not self._complaints.get(seat)
-            self.infos[seat] = self._info(seat) | {"valid": valid, "success": success, "rewards": parts}
+            info = self.infos[seat] = self._info(seat)
+            info["valid"], info["success"] = not self._complaints.get(seat), seat in outcome.success
+            info["rewards"] = outcome.parts(seat)
+            self.rewards[seat] = sum(info["rewards"].values())
+            self._cumulative_rewards[seat] += self.rewards[seat]
             if (terminated or truncated) and (measures := self.measures(seat)):
-                self.infos[seat]["measures"] = {name: float(value) for name, value in measures.items()}
-        self._accumulate_rewards()
+                info["measures"] = {name: float(value) for name, value in measures.items()}
         if not (terminated or truncated):
             self.waiting = list(self.movers())
 

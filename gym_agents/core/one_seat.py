@@ -1,21 +1,46 @@
 """One seat of a game against the other seats' scripts, as a Gymnasium environment."""
 
 import copy
-from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Self
 
 from gym_agents.core.env import Outcome, TextEnv
-from gym_agents.core.episode import Ending
+from gym_agents.core.episode import SOLO_SEAT, Ending
 from gym_agents.core.errors import InputError, unknown_name
 from gym_agents.core.game import TextGame
-from gym_agents.core.match import Match
+from gym_agents.core.match import Match, RewardsBySeat
 from gym_agents.core.registry import make
 from gym_agents.core.seating import find_seat
 from gym_agents.core.space import AnyText
 
 Opponent = str | Callable[[str, dict[str, Any]], str]
 """A script's name, `oracle`, or a function from an observation and its `info` to a reply."""
+
+
+class _DirectMatch(Match):
+    """Follows one seat alone, and so builds no observation or `info` for seats that scripts play."""
+
+    def __init__(self, game: TextGame, seat: str) -> None:
+        super().__init__(game)
+        self._seat = seat
+
+    def reset(self, seed: int) -> None:
+        self.env.reset(seed=seed)
+        self.observations, self.infos = {self._seat: self.env.observe(self._seat)}, {self._seat: {}}
+        self.movers, self.ending = tuple(self.env.waiting), None
+
+    def step(self, replies: Mapping[str, str]) -> RewardsBySeat:
+        game, seat = self.env, self._seat
+        outcome = game.advance(replies)
+        if outcome.done or outcome.success:
+            self.ending = Ending.TERMINATED
+        elif game.out_of_turns():
+            self.ending = Ending.TRUNCATED
+        self.movers = () if self.ending else tuple(game.movers())
+        self.infos = {seat: {"valid": not outcome.invalid.get(seat), "success": seat in outcome.success}}
+        if self.ending or seat in self.movers:
+            self.observations = {seat: game.observe(seat)}
+        return {seat: outcome.parts(seat)}
 
 
 class OneSeat(TextEnv):
@@ -50,6 +75,8 @@ class OneSeat(TextEnv):
         self.seat = leads[0] if seat is None else find_seat(seat, self.game.seats)
         self._opponent = opponent
         self._seat_the_others()
+        if self.game.forks_by_copy and not callable(opponent):
+            self._match = _DirectMatch(self.game, self.seat)
         self._to_replay: Sequence[str] = ()
         self._asked: list[tuple[str, str, str]] = []
 
@@ -62,6 +89,22 @@ class OneSeat(TextEnv):
     def opponent_replies(self) -> list[str]:
         """What the `opponent` function has replied in this episode."""
         return [reply for _, _, reply in self._asked]
+
+    @property
+    def scripts(self) -> Mapping[str, Sequence[str]]:
+        """The scripts that this seat can itself follow, under its name as the only seat."""
+        return {SOLO_SEAT: self.game.scripts[self.seat]} if self.seat in self.game.scripts else {}
+
+    @property
+    def casting(self) -> Mapping[str, str]:
+        return {SOLO_SEAT: self.game.casting[self.seat]} if self.seat in self.game.casting else {}
+
+    def cast(self, seat: str, name: str) -> None:
+        find_seat(seat, [SOLO_SEAT])
+        self.game.cast(self.seat, name)
+
+    def script(self) -> str:
+        return self.game.script(self.seat)
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -76,7 +119,7 @@ class OneSeat(TextEnv):
         game = self.game
         self._match.reset(self.task)
         self._asked = []
-        self._earned: Counter[str] = Counter()
+        self._earned: dict[str, float] = {}
         self.instructions, self.tools = game.instructions_for(self.seat), game.tools_for(self.seat)
         self.task_id, self.task_type, self.difficulty = game.task_id, game.task_type, game.difficulty
         self.max_turns = game.max_turns
@@ -107,7 +150,7 @@ class OneSeat(TextEnv):
     def fork(self) -> Self:
         twin = copy.copy(self)
         twin._match = self._match.fork()
-        twin._moves, twin._asked, twin._earned = list(self._moves), list(self._asked), Counter(self._earned)
+        twin._moves, twin._asked, twin._earned = list(self._moves), list(self._asked), dict(self._earned)
         twin.np_random = copy.deepcopy(self.np_random)
         twin.observation_space, twin.action_space = AnyText(), AnyText()
         return twin
@@ -123,7 +166,7 @@ class OneSeat(TextEnv):
             self._step(reply)
             valid = match.infos[self.seat]["valid"]
             self._play_the_others()
-        earned, self._earned = self._earned, Counter()
+        earned, self._earned = self._earned, {}
         is_over = match.ending is Ending.TERMINATED
         return Outcome(str(match.observations[self.seat]), match.succeeded(self.seat), is_over, valid, earned)
 
@@ -134,16 +177,18 @@ class OneSeat(TextEnv):
     def _step(self, reply: Any) -> None:
         replies = {seat: reply if seat == self.seat else self._reply_of(seat) for seat in self._match.movers}
         self.others_moved_last = self.seat not in replies
-        self._earned.update(self._match.step(replies).get(self.seat, {}))
+        for name, part in self._match.step(replies).get(self.seat, {}).items():
+            self._earned[name] = self._earned.get(name, 0.0) + part
 
     def _reply_of(self, seat: str) -> str:
-        game, observation = self.game, str(self._match.observations[seat])
+        game = self.game
         if len(self._asked) < len(self._to_replay):
-            reply = self._to_replay[len(self._asked)]
+            observation, reply = str(game.observe(seat)), self._to_replay[len(self._asked)]
         elif not callable(self._opponent):
             has_script = seat in game.scripts and self._opponent != "oracle"
             return game.script(seat) if has_script else game.oracle(seat)
         else:
+            observation = str(game.observe(seat))
             history = [(seen, said) for mover, seen, said in self._asked if mover == seat]
             briefing = {"instructions": game.instructions_for(seat), "tools": list(game.tools_for(seat))}
             info = copy.deepcopy(self._match.infos[seat] | briefing) | {"seat": seat, "history": history}

@@ -186,3 +186,47 @@ class Outsider(gymnasium.Env):
 
     def step(self, action):
         return "Bye", 0.0, True, False, {}
+
+
+class Scored(Sums):
+    """The right sum earns 0.6, a wrong number loses 0.5, and nothing counts as solving."""
+
+    score_range = (-1.0, 1.0)
+    right, wrong, silent = 0.6, -0.5, 0.0
+
+    def noop(self):
+        return "0"
+
+    def act(self, action):
+        score = self.right if action == self.oracle() else self.wrong if action else self.silent
+        return Outcome("Noted.", done=True, rewards={"task": score})
+
+
+class UndeclaredScore(Scored):
+    score_range = None
+
+
+class ScoresTooHigh(Scored):
+    right = 1.5
+
+
+class LosesWithoutBound(Scored):
+    wrong = -3.0
+
+
+class AnyReplyScores(Scored):
+    wrong = 0.55
+
+
+class SilenceScores(Scored):
+    silent = 0.55
+
+
+class LongTalkScores(Scored):
+    def act(self, action):
+        return Outcome("Fine.", done=True, rewards={"task": 1}) if len(action) > 999 else super().act(action)
+
+
+class ScoredOutOfTen(Scored):
+    score_range = (0.0, 10.0)
+    right, wrong, silent = 8.0, 2.0, 2.0

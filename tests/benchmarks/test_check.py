@@ -30,6 +30,13 @@ BROKEN = [
     ("junk", "LongTalkWins", "paid in full"),
     ("junk", "CrashesLate", "raised UnicodeEncodeError"),
     ("junk", "OneStrike", "ended the episode"),
+    ("oracle", "UndeclaredScore", "had not solved"),
+    ("oracle", "ScoresTooHigh", "outside the range"),
+    ("random", "LosesWithoutBound", "outside the range"),
+    ("noop", "AnyReplyScores", "doing nothing 0.55; it must lead by more than 0.1"),
+    ("random", "AnyReplyScores", "must lead"),
+    ("noop", "SilenceScores", "empty replies 0.55"),
+    ("junk", "LongTalkScores", "paid in full"),
     ("splits", "SplitByPosition", "the same task"),
     ("splits", "FewRealTasks", "the same task"),
 ]
@@ -62,6 +69,12 @@ def test_the_environments_pass_before_they_are_broken(env):
 
 def test_a_declared_ceiling_is_honoured():
     assert result_of("random", "HonestCoinFlip").status == "passed"
+
+
+@pytest.mark.parametrize("env", ["Scored", "ScoredOutOfTen"])
+@pytest.mark.parametrize("name", ["oracle", "noop", "random", "junk"])
+def test_a_declared_score_is_judged_by_the_oracles_lead(env, name):
+    assert result_of(name, env).status == "passed"
 
 
 def test_a_plain_gymnasium_environment_is_held_only_to_what_it_promises():

@@ -94,3 +94,20 @@ def test_a_seat_of_a_simultaneous_game_passes_the_checks_against_the_oracle():
 def test_a_seating_that_cannot_work_is_explained(options, words):
     with pytest.raises(InputError, match=words):
         gym_agents.make("Haggle-v0", **options).reset(seed=0)
+
+
+def test_the_seat_itself_can_follow_a_script():
+    env = gym_agents.make("Haggle-v0", seat="seller", opponent=lambda *_: "no")
+    assert env.scripts == {"agent_0": ("firm", "soft")} and buyer("firm").scripts == {}
+    env.reset(seed=0)
+    env.step(env.script())
+    env.cast("agent_0", "soft")
+    assert (env.script(), env.casting) == ("7", {"agent_0": "soft"})
+
+
+def test_an_ending_is_put_down_to_the_seat_that_moved_last():
+    replies = iter(["9", "quit", "9"])
+    env = buyer(lambda *_: next(replies))
+    for reply, by_others in (("no", True), ("take", False)):
+        env.reset(seed=0)
+        assert env.step(reply)[2] and env.others_moved_last is by_others

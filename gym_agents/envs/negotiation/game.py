@@ -41,6 +41,7 @@ class Negotiation(TextGame, Generic[Terms]):
 
     max_turns = 12
     blocking = False
+    forks_by_copy = True
     names: tuple[str, str]
     """What each seat is called in the other's observations."""
     offer_form: str
@@ -105,7 +106,7 @@ class Negotiation(TextGame, Generic[Terms]):
         self._tempers = (self.rng.random(), self.rng.random())
         self._opener = self._mover = self.rng.choice(self._openers)
         self._standing: Terms | None = None
-        self._result = ""
+        self._result, self._public_state = "", f"|{self._opener}"
 
     def movers(self) -> Sequence[str]:
         return (self.seats[self._mover],)
@@ -127,6 +128,9 @@ class Negotiation(TextGame, Generic[Terms]):
         self._mover, self._standing = 1 - side, terms if verb == "offer" else None
         if verb in ("accept", "quit"):
             self.deal, self._result = terms, verb
+        others = self.records[1 - side].offers
+        self._public_state = f"|{side}|{offers and offers[-1]}|{others and others[-1]}|{verb or 'reject'}"
+        if self._result:
             return self.settle()
         return GameOutcome(invalid={seat: f"Invalid: {complaint}"}) if complaint else _GOES_ON
 
@@ -154,8 +158,7 @@ class Negotiation(TextGame, Generic[Terms]):
 
     def visible_state(self, seat: str) -> object:
         side = self._side(seat)
-        latest = self.records[0].offers[-1:], self.records[1].offers[-1:]
-        return f"{self.briefing(side)}|{latest}|{self._standing}|{self._mover}|{self._result}"
+        return self.briefing(side) + self._public_state
 
     def script(self, seat: str) -> str:
         side = self._side(seat)

@@ -16,6 +16,10 @@ _MOVE = re.compile(
 # What follows a mark must not look like more of the terms, as in `offer 120 - 130`.
 _TALK_BEGINS = re.compile(r"(?:[.!;] | [-\u2013\u2014] |\|) ?(?![ \d$€£¥])")
 _MARKUP = re.compile(r"[*`\[\]\"\u201c\u201d]")
+# The usual reply, which needs none of the tidying.
+_PLAIN_OFFER = re.compile(
+    r"offer (\$?[0-9]{1,12}(?:\.[0-9]{2}|(?:,? [0-9a-z]{1,9}){0,9}))(?:\n(.*))?", re.DOTALL
+)
 _MAX_LINE = 2000
 
 
@@ -28,10 +32,12 @@ class Reading(NamedTuple):
 
 def read_reply(action: str) -> Reading:
     """Only the start of the first line can bind. Whatever comes later is talk, however it looks."""
+    if plain := _PLAIN_OFFER.fullmatch(action):
+        return Reading("offer", plain[1], plain[2] or "")
     if action.startswith("```") and "\n" in action:
         action = action.partition("\n")[2].removesuffix("```").strip()
     first, _, talk = action.partition("\n")
-    line = " ".join(first[:_MAX_LINE].split())
+    line = " ".join(first.split())[:_MAX_LINE]
     move, *aside = _TALK_BEGINS.split(line, 1)
     found = _MOVE.fullmatch(_plain(move))
     if found is None:
@@ -57,4 +63,4 @@ _QUOTE = json.JSONEncoder(ensure_ascii=False).encode
 
 
 def _plain(text: str) -> str:
-    return _MARKUP.sub("", text).lower().rstrip(".! ").lstrip()
+    return " ".join(_MARKUP.sub(" ", text).lower().split()).rstrip(".! ")

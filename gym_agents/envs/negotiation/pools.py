@@ -35,7 +35,7 @@ def pool_for(split: str, pool: Pool | None, held_out: Pool | None) -> dict[str, 
 
 
 def _weights(option: str, pool: object) -> dict[str, float]:
-    weights = {}
+    weights: dict[str, float] = {}
     for name, weight in _entries(option, pool):
         if name not in STRATEGIES and name not in _GROUPS:
             raise InputError(unknown_name("opponent", name, STRATEGIES))

@@ -96,8 +96,8 @@ def touchy(view: Outlook) -> Stance:
 
 
 def patient(view: Outlook) -> Stance:
-    """The oracle's: it tries ever better offers, so as to stop at the first that the other seat takes."""
-    return Stance(_between(0.9, 0.1, view.progress))
+    """The oracle's: from a far anchor it tries ever better offers, and stops at the first one taken."""
+    return Stance(_between(1.6, 0.2, view.progress))
 
 
 TRAINING: dict[str, Strategy] = {

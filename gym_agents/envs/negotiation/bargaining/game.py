@@ -85,7 +85,7 @@ class Bargaining(Negotiation[int]):
         return self._figures[side] if self.records[side].moves else self._item + self._figures[side]
 
     def read_terms(self, side: int, text: str) -> int:
-        return read_price(text)
+        return read_price(text, self.task.currency)
 
     def write_terms(self, side: int, terms: int) -> str:
         return write_price(terms, self.task.currency)

@@ -6,18 +6,29 @@ from gym_agents.envs.negotiation.moves import refusal
 
 MAX_CENTS = 10**14
 
-_CURRENCY = re.compile(r"(?:us ?)?[$€£¥]|usd|eur(?:os?)?|gbp|dollars?|pounds?")
+_CURRENCIES = {
+    "$": re.compile(r"(?:us ?)?\$|usd|dollars?"),
+    "€": re.compile(r"€|eur(?:os?)?"),
+    "£": re.compile(r"£|gbp|pounds?"),
+    "¥": re.compile(r"¥|jpy|yen"),
+}
 _AMOUNT = re.compile(r"([0-9]*|[1-9][0-9]{0,2}(?:,[0-9]{3})+)(?:\.([0-9]+))?")
 _EXPONENT = re.compile(r"[0-9.]+e[-+]?[0-9]+")
 
 
-def read_price(text: str) -> int:
+def read_price(text: str, currency: str) -> int:
     """Read `1299` or `$1,299.99`, in lower case. A spelling that could mean two things is refused."""
-    number = _without_currency(text)
+    number = text.removeprefix(currency)
+    if number.isascii() and number.isdigit() and 0 < (cents := int(number) * 100) < MAX_CENTS:
+        return cents
+    # A sign between digits leaves a space, so that `1$2` is not read as 12.
+    number = _CURRENCIES[currency].sub(" ", text).strip()
     found = _AMOUNT.fullmatch(number)
     if found is None or not number:
         if number.startswith(("-", "\N{MINUS SIGN}")):
             raise refusal(text, "is negative. A price must be above 0.")
+        if any(pattern.match(number) for pattern in _CURRENCIES.values()):
+            raise refusal(text, f"is in another currency. Prices here are in {currency}.")
         if _EXPONENT.fullmatch(number):
             raise refusal(text, "has an exponent. Write the price in plain digits.")
         raise refusal(text, "is not a price. Write one number, such as 1299.99, and talk on the next line.")
@@ -33,9 +44,3 @@ def read_price(text: str) -> int:
 def write_price(cents: int, currency: str) -> str:
     whole, rest = divmod(cents, 100)
     return f"{currency}{whole}.{rest:02}" if rest else f"{currency}{whole}"
-
-
-def _without_currency(text: str) -> str:
-    """A sign between digits stays, so that `1$2` is not read as 12."""
-    parts = [part for part in map(str.strip, _CURRENCY.split(text)) if part]
-    return " ".join(parts)

@@ -30,6 +30,7 @@ _PRICES = {
     "cost": ("cost", "seller_cost", "unit_cost"),
     "budget": ("budget", "buyer_budget"),
 }
+_TOTAL = re.compile(r"(grand |sub)?(totals?|sum):?", re.IGNORECASE)
 _SIGNS = {"usd": "$", "eur": "€", "gbp": "£", "jpy": "¥"}
 _CURRENCY = re.compile(r"(?:us)?([$€£¥])|(?<![a-z])(usd|eur|gbp|jpy)(?![a-z])", re.IGNORECASE)
 _AT_AN_END = re.compile(rf"^(?:{_CURRENCY.pattern})\s*|\s*(?:{_CURRENCY.pattern})$", re.IGNORECASE)
@@ -110,10 +111,7 @@ def _currency(row: Record) -> str:
 def _prices(rows: list[Record], delimiter: str) -> Iterator[dict[str, int]]:
     """Give each row's prices in cents. Whether a comma is a decimal mark is decided for whole columns."""
     _refuse_near_misses(rows)
-    cells = {
-        role: [_AT_AN_END.sub("", row.text(*names, default="")) for row in rows]
-        for role, names in _PRICES.items()
-    }
+    cells = {role: [_cell(row.get(*names)) for row in rows] for role, names in _PRICES.items()}
     sheet = Sheet(rows[0].path, delimiter, cells, [int(row.position.split()[1]) for row in rows])
     columns = typed_columns(sheet, [])
     for role, (_, values) in columns.items():
@@ -129,6 +127,11 @@ def _prices(rows: list[Record], delimiter: str) -> Iterator[dict[str, int]]:
                 if not 0 < prices[role] < MAX_CENTS:
                     raise row.error(f"the {role} must be from 0.01 to under 10^12, not {cell!r:.40}.")
         yield prices
+
+
+def _cell(value: object) -> str:
+    text = "" if value is None else str(value).strip()
+    return _AT_AN_END.sub("", text) or text
 
 
 def _unreadable(sheet: Sheet, role: str, rows: list[Record]) -> InputError:
@@ -153,14 +156,18 @@ def _refuse_near_misses(rows: list[Record]) -> None:
     for role, others in (("cost", ("lowest_price",)), ("budget", ())):
         if names.keys().isdisjoint((*_PRICES[role], *others)):
             for name, row in names.items():
-                if role in name.split("_") or difflib.get_close_matches(name, [role, *others], cutoff=0.85):
+                if role in name.split("_") or difflib.get_close_matches(name, [role, *others], cutoff=0.82):
                     raise row.error(
                         f"if {name!r} is the {role}, name it {role!r}. If not, name it otherwise."
                     )
 
 
 def _product(row: Record, prices: dict[str, int], currency: str, draw_budgets: bool) -> Product:
+    if row.get(*_TITLE) is None and not row.fields.keys().isdisjoint(_TITLE):
+        raise row.error("the title is empty.")
     title = row.text(*_TITLE)
+    if _TOTAL.fullmatch(title):
+        raise row.error(f"{title!r} looks like a row of sums and not a product. Remove it.")
     list_price = max(prices.get("price", 0), prices.get("highest_price", 0))
     if not list_price:
         is_there = not row.fields.keys().isdisjoint(_PRICES["price"])

@@ -12,6 +12,7 @@ _FILLER = re.compile(r"(?:[ ,]|and)*")
 _NUMBERS = re.compile(r"[0-9]{1,6}(?:[ ,]+[0-9]{1,6})*")
 
 
+@functools.lru_cache(maxsize=4096)
 def read_portion(text: str, counts: Counts) -> Counts:
     """Read `2 books, 1 hat`, `books=2 hats=1`, `nothing`, or a bare count for every kind in order."""
     kinds = KINDS[: len(counts)]
