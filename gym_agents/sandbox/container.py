@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from typing import Any
 
-import docker
-from docker.errors import APIError, DockerException, ImageNotFound, NotFound
+from docker.api.client import APIClient
+from docker.client import DockerClient
+from docker.errors import APIError, DockerException, NotFound
 
 from gym_agents.core.errors import InfrastructureError, InputError
 from gym_agents.sandbox.layout import HOST_NAME, MEGABYTE, NOBODY, SHARED_MEMORY_MB, binds
@@ -45,7 +46,8 @@ def open_container(blueprint: Blueprint) -> Supervised:
     with _engine_faults(image), ExitStack() as undo:
         engine = undo.enter_context(closing(_connect()))
         _require_image(engine, image, pull=blueprint.pull)
-        container = engine.create_container_from_config(_settings(image, blueprint))["Id"]
+        settings = _settings(image, blueprint)
+        container = engine.create_container_from_config(settings)["Id"]  # type: ignore[no-untyped-call]
         undo.callback(_remove, engine, container)
         held = _held_by_image(engine, container, blueprint)
         link = _Link(engine, container)
@@ -63,10 +65,10 @@ def open_container(blueprint: Blueprint) -> Supervised:
     return sandbox
 
 
-def _connect() -> docker.APIClient:
+def _connect() -> APIClient:
     if address := os.environ.get(ENGINE_VARIABLE):
-        return docker.APIClient(address, timeout=_ENGINE_SECONDS)
-    return docker.from_env(timeout=_ENGINE_SECONDS).api
+        return APIClient(address, timeout=_ENGINE_SECONDS)
+    return DockerClient.from_env(timeout=_ENGINE_SECONDS).api
 
 
 @contextmanager
@@ -78,30 +80,28 @@ def _engine_faults(image: str) -> Iterator[None]:
         raise InfrastructureError(f"Docker could not start a sandbox from {image}: {cause}") from error
 
 
-def _require_image(engine: docker.APIClient, image: str, *, pull: bool) -> None:
-    try:
-        engine.inspect_image(image)
-    except ImageNotFound:
-        if image == DEFAULT_IMAGE:
-            raise InputError(
-                f"The engine has no image {image}. In the gym-agents checkout, run: "
-                f"docker build --file docker/sandbox.Dockerfile --tag {image} docker"
-            ) from None
-        if not pull:
-            raise InputError(f"The engine has no image {image}. Fetch it with: docker pull {image}") from None
-        try:
-            engine.pull(image)
-            engine.inspect_image(image)
-        except APIError as error:
-            raise InfrastructureError(f"{image} could not be pulled: {error.explanation}") from error
+def _require_image(engine: APIClient, image: str, *, pull: bool) -> None:
+    with suppress(NotFound):
+        engine.inspect_image(image)  # type: ignore[no-untyped-call]
+        return
+    if image == DEFAULT_IMAGE:
+        raise InputError(
+            f"The engine has no image {image}. In the gym-agents checkout, run: "
+            f"docker build --file docker/sandbox.Dockerfile --tag {image} docker"
+        )
+    if not pull:
+        raise InputError(f"The engine has no image {image}. Fetch it with: docker pull {image}")
+    for report in engine.pull(image, stream=True, decode=True):
+        if "error" in report:
+            raise DockerException(report["error"])
 
 
 def _settings(image: str, blueprint: Blueprint) -> dict[str, Any]:
     """The engine's own form. The SDK's wrappers would add the host's proxy variables."""
     limits = blueprint.limits
     scratch = f"rw,exec,nosuid,nodev,size={limits.disk_mb}m,uid={NOBODY},gid={NOBODY},mode=755"
-    # Files in memory are charged to the container too. The supervisor holds processes to their own share.
-    memory = (limits.memory_mb + 2 * limits.disk_mb + SHARED_MEMORY_MB + _SUPERVISOR_MB) * MEGABYTE
+    # The work tree, /tmp and a snapshot are charged here too. The supervisor holds processes to their share.
+    memory = (limits.memory_mb + 3 * limits.disk_mb + SHARED_MEMORY_MB + _SUPERVISOR_MB) * MEGABYTE
     # Docker would leave what is mounted below a folder writable, so it is not shown.
     read_only = {"Type": "bind", "ReadOnly": True, "BindOptions": {"NonRecursive": True}}
     return {
@@ -138,17 +138,18 @@ def _settings(image: str, blueprint: Blueprint) -> dict[str, Any]:
     }
 
 
-def _held_by_image(engine: docker.APIClient, container: str, blueprint: Blueprint) -> bytes:
+def _held_by_image(engine: APIClient, container: str, blueprint: Blueprint) -> bytes:
     """Fetch what the image holds at the work tree, before the container starts and a tmpfs hides it."""
     try:
         chunks, _ = engine.get_archive(container, f"{blueprint.workdir}/.")
     except NotFound:
         return b""
-    archive = bytearray()
+    archive, room = bytearray(), 2 * blueprint.limits.disk_mb * MEGABYTE
+    # Read to the end in any case, since the engine keeps the container locked until then.
     for chunk in chunks:
-        archive += chunk
-        if len(archive) > 2 * blueprint.limits.disk_mb * MEGABYTE:
-            raise InputError(_too_large(blueprint))
+        archive += chunk if len(archive) <= room else b""
+    if len(archive) > room:
+        raise InputError(_too_large(blueprint))
     return bytes(archive)
 
 
@@ -159,7 +160,7 @@ def _too_large(blueprint: Blueprint) -> str:
     )
 
 
-def _remove(engine: docker.APIClient, container: str) -> None:
+def _remove(engine: APIClient, container: str) -> None:
     """An engine that is down has no running container either, so its errors are no concern here."""
     with suppress(DockerException, OSError):
         try:
@@ -174,7 +175,7 @@ def _remove(engine: docker.APIClient, container: str) -> None:
 class _Link:
     """The attached socket. The engine frames what comes back, to tell output from errors."""
 
-    def __init__(self, engine: docker.APIClient, container: str) -> None:
+    def __init__(self, engine: APIClient, container: str) -> None:
         self._engine, self._container = engine, container
         streams = {"stdin": 1, "stdout": 1, "stderr": 1, "stream": 1}
         self._attached: Any = engine.attach_socket(container, params=streams)

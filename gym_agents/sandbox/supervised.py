@@ -49,7 +49,8 @@ class Supervised:
         self._disk = blueprint.limits.disk_mb * MEGABYTE
         self._lock = threading.Lock()
         self._received = bytearray()
-        self._end = weakref.finalize(self, _end_if_ours, link, os.getpid())
+        self._owner = os.getpid()
+        self._end = weakref.finalize(self, _end_if_ours, link, self._owner)
         settings = (
             blueprint.workdir,
             {**VARIABLES, **blueprint.variables},
@@ -119,6 +120,8 @@ class Supervised:
         return flags, status, reply
 
     def _exchange(self, request: bytes, max_bytes: int, seconds: float, fault: str) -> tuple[int, int, bytes]:
+        if os.getpid() != self._owner:
+            raise InfrastructureError("A sandbox can be used only by the process that opened it.")
         with self._lock:
             if not self._end.alive:
                 raise InfrastructureError("The sandbox is closed.")

@@ -48,3 +48,14 @@ def make_sandbox(sandbox_kind):
     yield make
     for sandbox in opened:
         sandbox.close()
+
+
+@pytest.fixture(scope="session")
+def engine():
+    """The Docker SDK's client for the tests' own engine."""
+    skip_without("docker")
+    from docker.client import DockerClient
+
+    client = DockerClient(os.environ[ENGINE])
+    yield client
+    client.close()

@@ -11,7 +11,10 @@ from gym_agents.sandbox.inside.processes import Processes
 
 _VARIABLES = {"PATH": "/usr/bin:/bin:/usr/local/bin"}
 # Status 1 means that a file changed while it was read, which a background job may cause.
-_PACK = "find . ! -type l ! -readable -exec chmod u+rX {} ';' ; tar -cSf - --sort=name . || [ $? = 1 ]"
+_PACK = """
+find . '(' -type f ! -perm -u+r -o -type d ! -perm -u+rx ')' -exec chmod u+rX {} ';'
+tar -cSf - --sort=name . || [ $? = 1 ]
+"""
 _CLEAR = "chmod -R u+rwX . ; find . -mindepth 1 -delete"
 _UNPACK = "exec tar -xpf - --no-same-owner --no-overwrite-dir --warning=no-timestamp"
 _CHUNK = 1 << 20
@@ -53,7 +56,7 @@ def _open_regular(path: str, flags: int) -> int:
     raise OSError(errno.EINVAL, "Not a regular file")
 
 
-def pack(processes: Processes, max_bytes: int, seconds: float) -> bytes:
+def pack(processes: Processes, max_bytes: int, seconds: float) -> memoryview:
     return _pipe_through(processes, _PACK, b"", max_bytes, seconds)
 
 
@@ -65,7 +68,9 @@ def unpack(processes: Processes, workdir: str, archive: bytes, seconds: float) -
         _pipe_through(processes, _UNPACK, archive, 0, seconds)
 
 
-def _pipe_through(processes: Processes, script: str, given: bytes, max_bytes: int, seconds: float) -> bytes:
+def _pipe_through(
+    processes: Processes, script: str, given: bytes, max_bytes: int, seconds: float
+) -> memoryview:
     """Give a script some bytes and return what it prints, or raise `OSError` with its complaint."""
     (stdin, feed), (printed, stdout), (complaints, stderr) = os.pipe(), os.pipe(), os.pipe()
     pid = processes.start(script, (stdin, stdout, stderr), _VARIABLES)
@@ -98,7 +103,7 @@ def _pipe_through(processes: Processes, script: str, given: bytes, max_bytes: in
             os.close(descriptor)
     if status:
         raise OSError(errno.EIO, streams[complaints].decode(errors="replace").strip())
-    return bytes(streams[printed])
+    return memoryview(streams[printed])
 
 
 def _send_some(pipe: int, unsent: memoryview) -> memoryview:

@@ -36,7 +36,7 @@ class Supervisor:
         write_file(os.path.join(self._workdir, path), content)
         return 0, 0, b""
 
-    def snapshot(self, max_bytes: int, seconds: float, _: bytes) -> tuple[int, int, bytes]:
+    def snapshot(self, max_bytes: int, seconds: float, _: bytes) -> tuple[int, int, memoryview]:
         return 0, 0, pack(self._processes, max_bytes, seconds)
 
     def restore(self, seconds: float, archive: bytes) -> tuple[int, int, bytes]:
@@ -62,17 +62,20 @@ class Supervisor:
             _send(*reply)
 
 
-def _receive(size: int) -> bytes:
-    chunks = []
-    while size:
-        chunks.append(os.read(HOST, min(size, 1 << 20)))
-        if not chunks[-1]:
+def _receive(size: int) -> bytearray:
+    content = bytearray(size)
+    unfilled = memoryview(content)
+    while unfilled:
+        count = os.readv(HOST, [unfilled])
+        if not count:
             os._exit(0)
-        size -= len(chunks[-1])
-    return b"".join(chunks)
+        unfilled = unfilled[count:]
+    return content
 
 
-def _send(flags: int, status: int, content: bytes) -> None:
-    unsent = memoryview(REPLY.pack(flags, status, len(content)) + content)
-    while unsent:
-        unsent = unsent[os.write(1, unsent) :]
+def _send(flags: int, status: int, content: bytes | memoryview) -> None:
+    # A short reply goes in one piece, for speed, and a long one is not copied.
+    whole = memoryview(content)
+    for unsent in (memoryview(REPLY.pack(flags, status, len(whole)) + whole[:4096]), whole[4096:]):
+        while unsent:
+            unsent = unsent[os.write(1, unsent) :]
