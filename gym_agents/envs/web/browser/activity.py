@@ -53,8 +53,8 @@ class Activity:
             "Network.loadingFailed": self._request_ended,
         }
         for name, handler in handlers.items():
-            session.on(name, handler)  # type: ignore[call-overload]
-        frames, *_ = await asyncio.gather(
+            session.on(name, handler)
+        frames, _, _ = await asyncio.gather(
             session.send("Page.getFrameTree"),
             session.send("Page.enable"),
             session.send("Network.enable", {"maxTotalBufferSize": 0, "maxResourceBufferSize": 0}),

@@ -96,7 +96,7 @@ class Chromium:
                 async with asyncio.timeout(_START_SECONDS):
                     self._playwright = await async_playwright().start()
                     self._browser = await self._playwright.chromium.launch(
-                        executable_path=self._program, args=_ARGUMENTS
+                        executable_path=self._program, args=_ARGUMENTS, env={**os.environ, "TZ": "UTC"}
                     )
             except Exception as error:
                 await self._stop()

@@ -120,9 +120,12 @@ class _Lease:
         self.visit: Visit | None = None
 
     async def replace(self, visit: "Visit") -> View:
-        await self._end()
-        self.visit = visit
-        return await visit.begin(self.chromium)
+        earlier, self.visit = self.visit, visit
+        ending = asyncio.gather(*([earlier.end()] if earlier else []))
+        try:
+            return await visit.begin(self.chromium)
+        finally:
+            await asyncio.shield(ending)
 
     def release(self) -> None:
         if self.chromium.pid != os.getpid():

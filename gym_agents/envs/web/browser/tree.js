@@ -5,6 +5,7 @@ const MAX_DEPTH = 40;
 const MAX_TEXT = 20000;
 const MAX_NAME = 300;
 const MAX_VALUE = 2000;
+const ICON_WIDTH = 64;
 const BREAK = Symbol("the edge of a block");
 const NEVER_SHOWN = words("script style noscript template head title desc defs datalist");
 const SHAPES = words("circle ellipse rect polygon polyline path line");
@@ -46,6 +47,11 @@ function isClickable(element, style, parentStyle) {
 function hasBox(element) {
   const box = element.getBoundingClientRect();
   return box.width > 0 && box.height > 0;
+}
+
+// The strokes of a mere icon say nothing.
+function isPartOfFigure(element) {
+  return SHAPES.has(element.localName) && element.ownerSVGElement?.getBoundingClientRect().width > ICON_WIDTH;
 }
 
 function isScrollable(element, style) {
@@ -98,7 +104,7 @@ function visit(element, parentStyle, out, depth, isNaming) {
   const clickable = isClickable(element, style, parentStyle) && isVisible && hasBox(element);
   const isActive = isControl || clickable || scrolls;
   if (!role && isActive) role = clickable ? "clickable" : "region";
-  if (!role && isVisible && SHAPES.has(element.localName) && !isNaming) role = "shape";
+  if (!role && isVisible && !isNaming && isPartOfFigure(element)) role = "shape";
   if (depth > MAX_DEPTH && !isControl) role = null;
 
   const node = role && { role };
@@ -114,10 +120,11 @@ function visit(element, parentStyle, out, depth, isNaming) {
       (element.control.checkVisibility() || labelStandingFor(element.control)) &&
       givenName(element.control).includes(tidy(labelText(element)));
     const naming = namesField ? "label" : isNaming || (isControl && "control");
+    const showsText = isVisible && style.fontSize !== "0px" && !(naming === "label" && !node);
     const keepsLines = style.whiteSpace.startsWith("pre");
     for (const child of childrenOf(element)) {
       if (child.nodeType === Node.ELEMENT_NODE) visit(child, style, items, depth + Boolean(node), naming);
-      else if (child.nodeType !== Node.TEXT_NODE || !isVisible || (naming === "label" && !node)) continue;
+      else if (child.nodeType !== Node.TEXT_NODE || !showsText) continue;
       else if (!keepsLines) items.push(child.data);
       else child.data.split("\n", 2000).forEach((line, index) => items.push(index ? BREAK : "", line));
     }

@@ -27,8 +27,9 @@ class Element:
 
     @classmethod
     def from_page(cls, node: dict[str, Any]) -> "Element":
-        lists: dict[str, Any] = {name: tuple(node.get(name, ())) for name in ("states", "options")}
-        return cls(**(node | lists | {"children": tuple(map(cls.from_page, node.get("children", ())))}))
+        fields = node | {name: tuple(node.get(name, ())) for name in ("states", "options")}
+        fields["children"] = tuple(map(cls.from_page, node.get("children", ())))
+        return cls(**fields)
 
     def walk(self) -> Iterator["Element"]:
         yield self

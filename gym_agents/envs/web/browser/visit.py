@@ -101,7 +101,6 @@ class Visit:
             else f"{agent} gym-agents",
             viewport={"width": width, "height": height},
             locale="en-US",
-            timezone_id="UTC",
             reduced_motion="reduce",
             accept_downloads=False,
             service_workers="block",

@@ -62,7 +62,7 @@ class Window:
     async def work(self, action: Action) -> None:
         """Do what the page script plans for an action on an element, with real mouse and key events."""
         mouse, keyboard, text = self.page.mouse, self.page.keyboard, action.text or ""
-        plan = {}
+        plan: dict[str, Any] = {}
         if action.number is not None:
             plan = await self.call("prepare", action.verb, action.number, text) or {}
         if "point" in plan:

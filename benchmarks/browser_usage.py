@@ -1,0 +1,41 @@
+"""What a process and all its descendants use, read from Linux's /proc."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+
+def family(root: int, without: int | None = None) -> list[int]:
+    """List a process and its descendants, leaving out one branch."""
+    children: dict[int, list[int]] = {}
+    for pid, fields in _statuses():
+        children.setdefault(int(fields[1]), []).append(pid)
+    found = [root]
+    for pid in found:
+        found += [child for child in children.get(pid, ()) if child != without]
+    return found
+
+
+def processor_seconds(pids: list[int]) -> float:
+    """Children that have ended are counted with the parents that waited for them."""
+    ticks = sum(int(field) for pid, fields in _statuses() if pid in pids for field in fields[11:15])
+    return ticks / os.sysconf("SC_CLK_TCK")
+
+
+def megabytes(pids: list[int]) -> float:
+    """Add up anonymous memory, in which a page that several processes share is counted once."""
+    lines = (line for pid in pids for line in _read(Path(f"/proc/{pid}/smaps_rollup")).splitlines())
+    return sum(int(line.split()[1]) for line in lines if line.startswith("Pss_Anon:")) / 1024
+
+
+def _statuses() -> Iterator[tuple[int, list[str]]]:
+    for path in Path("/proc").glob("[0-9]*"):
+        if text := _read(path / "stat"):
+            yield int(path.name), text.rpartition(")")[2].split()
+
+
+def _read(path: Path) -> str:
+    try:
+        return path.read_text()
+    except OSError:
+        return ""

@@ -1,0 +1,1 @@
+"""The MiniWoB++ tasks, on the pages of the `miniwob` package."""

@@ -1,0 +1,32 @@
+"""A task's own solution: actions that give elements by name, since their numbers are not known ahead."""
+
+import re
+from dataclasses import dataclass, replace
+
+from gym_agents.envs.web.browser import Action, View, parse_action
+
+_NAMED = re.compile(
+    r"(click|check|uncheck|hover)\s*\[(.+)\]|(type|select|press)\s*\[(.+?)\]\s*(\[.*\])", re.DOTALL
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    action: Action
+    name: str | None = None
+
+    @classmethod
+    def read(cls, text: str) -> "Step":
+        """Raises `InvalidAction`."""
+        if not (found := _NAMED.fullmatch(text)):
+            return cls(parse_action(text))
+        return cls(parse_action(f"{found[1] or found[3]}[0]{found[5] or ''}"), (found[2] or found[4]).strip())
+
+    def on(self, view: View) -> Action | None:
+        """Aim at the first element with this name, or failing that this number; `None` if there is none."""
+        if self.name is None:
+            return self.action
+        name, numbered = self.name.casefold(), view.find()
+        found = [each for each in numbered if name in (each.name.casefold(), each.hint.casefold())]
+        found = found or [each for each in numbered if str(each.number) == name]
+        return replace(self.action, number=found[0].number) if found else None
