@@ -25,8 +25,10 @@ if TYPE_CHECKING:
     from gym_agents.benchmarks.evaluation import evaluate
     from gym_agents.benchmarks.round_robin import tournament
     from gym_agents.core.game import GameOutcome, TextGame
+    from gym_agents.envs.team.workflow import Workflow
     from gym_agents.rollout.run_folder import read_episodes
     from gym_agents.synthesis.authored.job import synth_gate
+    from gym_agents.synthesis.bugs.job import synth_bugs
     from gym_agents.synthesis.from_db.job import synth_from_db
     from gym_agents.synthesis.from_prompt.job import synth_from_prompt
     from gym_agents.synthesis.procedural.job import synth_worlds
@@ -54,6 +56,7 @@ __all__ = [
     "Tokens",
     "ToolCall",
     "Turn",
+    "Workflow",
     "check",
     "evaluate",
     "extract_action",
@@ -63,6 +66,7 @@ __all__ = [
     "quickstart",
     "read_episodes",
     "register",
+    "synth_bugs",
     "synth_from_db",
     "synth_from_prompt",
     "synth_gate",
@@ -75,10 +79,12 @@ __all__ = [
 _LAZY = {
     "GameOutcome": "core.game",
     "TextGame": "core.game",
+    "Workflow": "envs.team.workflow",
     "check": "benchmarks.checks.suite",
     "evaluate": "benchmarks.evaluation",
     "quickstart": "trainers.quickstart",
     "read_episodes": "rollout.run_folder",
+    "synth_bugs": "synthesis.bugs.job",
     "synth_from_db": "synthesis.from_db.job",
     "synth_from_prompt": "synthesis.from_prompt.job",
     "synth_gate": "synthesis.authored.job",

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from gym_agents.envs.team.workflow import Workflow
+from gym_agents import Workflow
 
 SOLVER, CRITIC = "solver_0", "critic_0"
 
