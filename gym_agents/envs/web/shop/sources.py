@@ -2,7 +2,6 @@
 
 import functools
 import os
-import random
 from pathlib import Path
 
 from gym_agents.core.errors import InputError
@@ -21,6 +20,8 @@ File = str | os.PathLike[str] | None
 
 DEFAULT_PRODUCTS = 5000
 _LEVELS = ("easy", "medium", "medium", "hard")
+_FIRST_HITS_KEPT = 0.25
+"""Of the goals that the first result meets. With all of them, buying it unread would often win."""
 
 
 class Generated:
@@ -43,7 +44,8 @@ class Generated:
         while True:
             goal = draw_goal(rng, self.catalog, self._split, level)
             shopper = Shopper(self.catalog, Grader(goal, target_of(self.catalog, goal.asin)))
-            if shopper.rank(goal.keywords, 2 * PAGE_SIZE) is not None:
+            rank = shopper.rank(goal.keywords, 2 * PAGE_SIZE)
+            if rank or (rank == 0 and rng.random() < _FIRST_HITS_KEPT):
                 return goal, level
 
 
@@ -64,7 +66,7 @@ class Supplied:
 
     def goal(self, seed: int) -> tuple[Goal, int]:
         """A goal's difficulty is the number of attributes and options that it names."""
-        rng: random.Random = derive_rng("shop", self._split, seed)
+        rng = derive_rng("shop", self._split, seed)
         row = self._rows[seed] if self.size else rng.choice(self._rows)
         instruction = Instruction.restored(self.catalog.goal(row))
         rng = derive_rng("shop", row) if self.size else rng

@@ -25,7 +25,8 @@ class Result:
         if not self.operation.is_paged:
             return [self._part(self.value) if self.value != [] else Text("Nothing was found.")]
         page = int(float(self.typed.get(PAGE, "").replace(",", "") or 1))
-        others = {name: text for name, text in self.typed.items() if name != PAGE}
+        given = self.operation.call(self.typed).arguments
+        others = {name: text for name, text in self.typed.items() if name in given and name != PAGE}
         pager: list[Part] = []
         if page > 1:
             pager.append(Link.to(self.operation, others | {PAGE: str(page - 1)}, "Previous page"))

@@ -1,0 +1,170 @@
+import json
+import re
+import tracemalloc
+
+import pytest
+
+import gym_agents
+from gym_agents.envs.web.shop.supplied import streaming
+
+
+def made(**options):
+    return gym_agents.make("WebShop-v0", **options)
+
+
+def solve(env, seed=0):
+    observations, ended = [env.reset(seed=seed)[0]], False
+    while not ended:
+        observation, reward, ended, truncated, info = env.step(env.oracle())
+        assert info["valid"]
+        assert not truncated
+        observations.append(observation)
+    assert reward == 1
+    return observations
+
+
+def test_products_are_read_as_webshop_reads_them(files):
+    env = made(**files())
+    env.reset(seed=0)
+    shirt, flannel, hose = map(env.catalog.at, range(3))
+    assert shirt.options == (("color", ("blue | white",)), ("size", ("large", "x-large")))
+    assert (shirt.path, shirt.attributes) == (("Clothing", "Men", "Shirts"), ("slim fit",))
+    assert [each.price for each in (shirt, flannel, hose)] == ["$24.50", "$1,030.00", "$100.00"]
+
+
+def test_written_goals_are_a_finite_set_with_a_cap_added(files):
+    env = made(**files())
+    assert env.num_tasks == 1
+    first = solve(env)
+    assert re.search(r"machine wash, and price lower than (40|50|60)\.00 dollars \[SEP\]", first[0])
+    assert solve(env, seed=1) == first
+
+
+def test_an_attributes_file_alone_gives_goals_with_options_from_the_seed(files):
+    env = made(**files("catalog", "attributes"))
+    requests = {re.sub(r", and price .*", "", solve(env, seed)[0]) for seed in range(12)}
+    start = "Instruction: [SEP] Find me slim fit men's shirts with color: blue | white, and size: "
+    assert requests == {f"{start}large", f"{start}x-large"}
+
+
+def test_check_passes_on_supplied_files(files, records):
+    for number in range(40):
+        records["catalog"].append(records["catalog"][0] | {"asin": f"C{number}", "name": f"Shirt N{number}"})
+        records["attributes"][f"C{number}"] = {"attributes": ["slim fit"]}
+        records["goals"][f"C{number}"] = [records["goals"]["B01"][0] | {"instruction": f"a shirt n{number}"}]
+    options = {name: value for name, value in files().items() if name != "split"}
+    report = gym_agents.check("WebShop-v0", options=options, tasks=4)
+    assert [each for each in report.checks if each.status != "passed"] == []
+
+
+def test_unusable_records_and_goals_are_left_out_and_counted(files, records, caplog):
+    shirt, goal = records["catalog"][0], records["goals"]["B01"][0]
+    records["catalog"] += [shirt | {"name": "Twin"}, shirt | {"asin": "nan"}, shirt | {"asin": float("nan")}]
+    records["goals"]["B01"] += [
+        goal | {"instruction_options": ["green"]},
+        goal | {"instruction_attributes": []},
+    ]
+    env = made(**files())
+    solve(env)
+    assert (env.num_tasks, env.catalog.size) == (1, 3)
+    assert "skipped 3 records" in caplog.text
+    assert "Left out 1 goals" in caplog.text
+
+
+def test_the_oracle_falls_back_on_the_title_when_a_request_finds_nothing(files, records):
+    records["goals"]["B01"][0]["instruction"] = "surprise me"
+    env = made(**files())
+    env.reset(seed=0)
+    assert env.oracle() == "search[linen shirt]"
+    solve(env)
+
+
+def test_values_that_spell_buttons_tags_or_each_other_can_all_be_chosen(files, records):
+    values = {
+        "style": ["Buy Now", "plain"],
+        "front": ["red"],
+        "back": ["red"],
+        "print": ["<think> a] click[b"],
+    }
+    records["catalog"][0] |= {"customization_options": values, "name": "Shirt [SEP] $0.01"}
+    records["goals"]["B01"][0]["instruction_options"] = ["buy now", "red", "<think> a] click[b"]
+    observations = solve(made(**files()))
+    assert (
+        "style: buy now [SEP] plain [SEP] front [SEP] front: red [SEP] back [SEP] back: red"
+        in observations[2]
+    )
+    assert "Shirt (SEP) $0.01 [SEP] $24.50" in observations[1]
+
+
+@pytest.mark.parametrize(
+    ("edit", "message"),
+    [
+        (lambda data: data["catalog"][1].pop("name"), "catalog.json, item 2: the field 'name' is missing"),
+        (lambda data: data["catalog"][1].pop("asin"), "item 2: the field 'asin' is missing"),
+        (lambda data: data["catalog"][0].update(pricing="24,50"), "item 1: pricing must be like"),
+        (lambda data: data["catalog"][0].update(customization_options=["red"]), "must be like"),
+        (lambda data: data["catalog"].append(7), "item 4: this must be a JSON object"),
+        (lambda data: data["catalog"].clear(), "has no products"),
+        (lambda data: data["goals"].clear(), "None of the 3 products"),
+        (
+            lambda data: data["goals"]["B01"][0].pop("instruction"),
+            "goals.json, ASIN B01: the field 'instruction'",
+        ),
+        (lambda data: data.update(attributes=[]), "one JSON object, whose keys are ASINs"),
+    ],
+)
+def test_a_bad_record_is_named_and_leaves_no_catalogue_behind(files, records, cache, edit, message):
+    edit(records)
+    for _ in range(2):
+        with pytest.raises(gym_agents.InputError, match=message):
+            made(**files())
+    assert not list(cache.glob("*.partial"))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('[\n{"a": 1},\n{"a": 2', "line 3: this is not valid JSON"),
+        ('[\n{"a": 1}\n{"a": 2}]', r"line 3: this is not valid JSON \(expected , or \]\)"),
+        ('[{"a": 1},\n', "line 2: this is not valid JSON"),
+        ("[]\n\n[]", "line 3: .*more follows"),
+    ],
+)
+def test_broken_json_is_named_by_its_line_across_chunks(tmp_path, monkeypatch, text, message):
+    monkeypatch.setattr(streaming, "_CHUNK", 3)
+    (tmp_path / "list.json").write_text(text)
+    with pytest.raises(gym_agents.InputError, match=message):
+        list(streaming.read_members(tmp_path / "list.json"))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_members_are_the_same_wherever_a_chunk_ends(tmp_path, monkeypatch, records, encoding):
+    for chunk, value in [(1, records["attributes"]), (7, dict(enumerate(records["catalog"])))]:
+        monkeypatch.setattr(streaming, "_CHUNK", chunk)
+        text = json.dumps(value, ensure_ascii=False, indent=2)
+        (tmp_path / "data.json").write_text(text, encoding=encoding)
+        assert dict(streaming.read_members(tmp_path / "data.json")) == json.loads(text)
+
+
+def test_a_large_list_is_never_held_in_memory(files, records):
+    padding = {"product_information": "x" * 100_000}
+    records["catalog"] += [records["catalog"][2] | padding | {"asin": f"P{number}"} for number in range(300)]
+    options = files()
+    made(**options, products=1)
+    tracemalloc.start()
+    try:
+        made(**options)
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert peak < options["catalog"].stat().st_size / 4
+
+
+def test_jsonl_is_read_too_and_an_edited_file_is_read_again(files, records):
+    options = files()
+    before = made(**options).fingerprint
+    records["catalog"][0]["name"] = "Hemp Shirt"
+    options["catalog"].write_text("".join(f"{json.dumps(each)}\n" for each in records["catalog"]))
+    env = made(**options)
+    assert "Hemp Shirt" in solve(env)[-1]
+    assert env.fingerprint != before
