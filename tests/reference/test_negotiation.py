@@ -5,6 +5,7 @@ from fractions import Fraction
 import pytest
 
 import gym_agents
+from gym_agents.benchmarks.checks.suite import make_subject, run_check
 
 
 def played(path):
@@ -46,3 +47,9 @@ def test_craigslist_listings_get_the_benchmarks_targets(reference_data):
         assert product.list_price == 100 * row["price"] > product.cost
         parts.add(Fraction(product.budget, product.list_price))
     assert parts == {Fraction("0.5"), Fraction("0.7"), Fraction("0.9")}
+
+
+@pytest.mark.parametrize("file", ["amazon_history_price/products.jsonl", "craigslist/listings.jsonl"])
+def test_no_real_product_is_in_both_splits(reference_data, file):
+    subject = make_subject("Bargaining-v0", {"products": reference_data / "negotiation" / file}, None)
+    assert run_check("splits", subject).status == "passed"

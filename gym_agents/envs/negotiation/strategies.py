@@ -96,8 +96,11 @@ def touchy(view: Outlook) -> Stance:
 
 
 def patient(view: Outlook) -> Stance:
-    """The oracle's: from a far anchor it tries ever better offers, and stops at the first one taken."""
-    return Stance(_between(1.6, 0.2, view.progress))
+    """The oracle's: one far anchor, then ever better offers, but always for more than it has been offered."""
+    if not view.move:
+        return Stance(1.6)
+    outbid = view.heard[-1] + 0.4 * (1 - view.progress) if view.heard else 0.0
+    return Stance(max(outbid, _between(0.94, 0.25, view.progress)))
 
 
 TRAINING: dict[str, Strategy] = {

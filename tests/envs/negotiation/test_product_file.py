@@ -87,6 +87,9 @@ def test_a_title_stays_on_one_side_of_the_split_and_a_files_own_labels_are_kept(
     text = "title,price\n" + "".join(f"Rug {n % 20},{50 + n}\n" for n in range(60))
     train, test = (products_of(tmp_path, text, split=split) for split in ("train", "test"))
     assert len(train) + len(test) == 60 and not {each.title for each in train} & {each.title for each in test}
+    colours = "title,price\n" + "".join(f"{'Long ' * 20}colour {n},50\nMat {n},9\n" for n in range(20))
+    sides = [products_of(tmp_path, colours, "long.csv", split=split) for split in ("train", "test")]
+    assert sorted(sum(each.list_price == 50_00 for each in side) for side in sides) == [0, 20]
     labelled = "title,price,split\nA,5,train\nB,6,Dev\nC,7,test\n"
     for split, titles in (("train", "A"), ("dev", "B"), ("test", "BC")):
         assert [each.title for each in products_of(tmp_path, labelled, "own.csv", split=split)] == list(

@@ -11,7 +11,7 @@ from gym_agents.core.game import GameOutcome
 from gym_agents.core.hashing import derive_rng, split_by_content
 from gym_agents.envs.negotiation.bargaining.prices import MAX_CENTS, read_price, write_price
 from gym_agents.envs.negotiation.bargaining.product_file import read_products
-from gym_agents.envs.negotiation.bargaining.products import Product, generate_product, price_step
+from gym_agents.envs.negotiation.bargaining.products import MAX_TITLE, Product, generate_product, price_step
 from gym_agents.envs.negotiation.game import RULES, Negotiation
 from gym_agents.envs.negotiation.moves import quoted
 
@@ -20,7 +20,6 @@ _ROLES = (
     "You are the seller. Get as much as you can. Selling under your secret cost is worse than no deal.",
 )
 _LIMITS = ("budget", "cost")
-_MAX_TITLE = 100
 _BUYERS_ROOM = 0.5
 """The part of its budget that a buyer's ambitious opening keeps. A seller's is the list price."""
 
@@ -65,7 +64,7 @@ class Bargaining(Negotiation[int]):
         super().start()
         product = self.task
         self.task_type = product.tier
-        self._item = f"Item: {quoted(product.title, _MAX_TITLE)}\n"
+        self._item = f"Item: {quoted(product.title, MAX_TITLE)}\n"
         listed = self.write_terms(0, product.list_price)
         self._figures = [
             f"List price: {listed}. Your {name}: {self.write_terms(0, limit)}."

@@ -14,6 +14,7 @@ from gym_agents.core.hashing import derive_rng, digest_files
 from gym_agents.core.records import Record, read_records, splits_of, stamp_of
 from gym_agents.envs.negotiation.bargaining.prices import MAX_CENTS
 from gym_agents.envs.negotiation.bargaining.products import (
+    MAX_TITLE,
     Product,
     draw_limits,
     history_budget,
@@ -58,7 +59,8 @@ def _read(path: Path, stamp: object, draw_budgets: bool) -> ProductFile:
         for row, original, prices in zip(rows, written, _prices(rows, delimiter), strict=True)
     ]
     labels = [row.text("split", default="").lower() for row in rows]
-    titles = [" ".join(product.title.casefold().split()) for product in products]
+    # A shop lists one product in several colours, with titles that differ only at the end.
+    titles = [" ".join(product.title.split())[:MAX_TITLE].casefold() for product in products]
     splits: dict[Product, set[str]] = {}
     for product, names in zip(products, splits_of(labels, titles), strict=True):
         splits.setdefault(product, set()).update(names)

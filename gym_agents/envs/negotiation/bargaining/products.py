@@ -3,6 +3,8 @@
 import random
 from dataclasses import dataclass
 
+MAX_TITLE = 100
+"""The characters of a title that a seat is shown."""
 BUDGETS = (0.55, 0.95)
 COSTS = (0.3, 0.8)
 """The ranges that secret limits are drawn from, as parts of the list price."""
