@@ -3,8 +3,7 @@
 import posixpath
 import re
 import stat
-from itertools import permutations
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from gym_agents.core.errors import InputError
 from gym_agents.sandbox.protocol import Blueprint
@@ -22,16 +21,14 @@ _OPEN_TO_ALL = stat.S_IROTH | stat.S_IXOTH
 
 def check_blueprint(blueprint: Blueprint) -> None:
     """Refuse paths and variables that no back end could honour."""
-    places = [blueprint.workdir, *blueprint.mounts]
-    for place in places:
+    for place in (blueprint.workdir, *blueprint.mounts):
         if not re.fullmatch(r"(/[^/\0]+)+|/", place) or posixpath.normpath(place) != place:
             raise InputError(f"A path in a sandbox must be absolute and plain, like /data, not {place!r}.")
         if place in _RESERVED or place.split("/")[1] in ("dev", "proc", "sys"):
             raise InputError(f"{place} belongs to the sandbox's system. Choose another path, like /data.")
-    for inner, outer in permutations(places, 2):
-        if PurePosixPath(inner).is_relative_to(outer):
-            raise InputError(f"The work tree and the mounts must lie apart, but {inner} is within {outer}.")
-    for folder in blueprint.mounts.values():
+    for place, folder in blueprint.mounts.items():
+        if posixpath.commonpath([place, blueprint.workdir]) in (place, blueprint.workdir):
+            raise InputError(f"The work tree {blueprint.workdir} and the mount {place} must lie apart.")
         if not Path(folder).is_dir():
             raise InputError(f"Cannot show {folder} in a sandbox: it is not a folder.")
     for name, value in blueprint.variables.items():
@@ -46,7 +43,7 @@ def binds(blueprint: Blueprint) -> dict[str, Path]:
     so its entries are bound one by one. A link that leads out of it is left out: binding would follow it.
     """
     found = {}
-    for place, given in blueprint.mounts.items():
+    for place, given in sorted(blueprint.mounts.items()):
         folder = Path(given).resolve()
         entries = [] if folder.stat().st_mode & _OPEN_TO_ALL == _OPEN_TO_ALL else sorted(folder.iterdir())
         if not entries:

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+import _signal as signal  # type: ignore[import-not-found]  # Its wrapper loads slowly.
 import os
 import resource
 import select
-import signal
 import time
 
 HOST = 0

@@ -1,5 +1,6 @@
 """`PythonTool-v0`: run programs in a sandbox, then answer."""
 
+import functools
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -10,7 +11,7 @@ from gym_agents.envs.swe.python_tool.problem import LEVELS, Problem, code
 from gym_agents.envs.swe.python_tool.problems import GENERATORS, TOPICS
 from gym_agents.envs.swe.python_tool.wording import instructions, read_action, shown, statement
 from gym_agents.envs.swe.python_tool.workspace import Workspace
-from gym_agents.sandbox import Blueprint, Limits, require_sandbox
+from gym_agents.sandbox import Blueprint, Limits, open_sandbox, require_sandbox
 
 _LOOK = code("""
     import os
@@ -52,6 +53,7 @@ class PythonTool(TextEnv):
             raise InputError("image= needs sandbox=docker.")
         limits = Limits(seconds=seconds, memory_mb=memory_mb, processes=64, disk_mb=64, output_bytes=4000)
         require_sandbox(sandbox)
+        _try_once(sandbox, image)
         self._kinds = list(GENERATORS if kind is None else TOPICS.get(kind, [kind]))
         self._levels = LEVELS if difficulty is None else (difficulty,)
         self._back_end, self._blueprint = sandbox, Blueprint(image=image, limits=limits)
@@ -106,3 +108,9 @@ class PythonTool(TextEnv):
 
     def close(self) -> None:
         self._workspace.close()
+
+
+@functools.cache
+def _try_once(sandbox: str, image: str | None) -> None:
+    """Report a missing image now, and not at the first program."""
+    open_sandbox(sandbox, Blueprint(image=image)).close()

@@ -1,1 +1,1 @@
-from tests.support.sandboxes import bubblewrap, sandbox_kind  # noqa: F401
+from tests.support.sandboxes import bubblewrap, engine, sandbox_kind  # noqa: F401

@@ -153,3 +153,8 @@ def test_the_splits_share_no_problem_even_where_there_are_few(bubblewrap, monkey
 def test_bad_options_are_refused(options, message):
     with pytest.raises(InputError, match=message):
         gym_agents.make("PythonTool-v0", **options)
+
+
+def test_a_missing_image_is_reported_before_any_episode(engine):
+    with pytest.raises(InputError, match="docker pull no-such-image"):
+        gym_agents.make("PythonTool-v0", sandbox="docker", image="no-such-image")
