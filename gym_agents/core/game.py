@@ -191,7 +191,8 @@ class TextGame(Seated, AECEnv[str, str, str | None]):
         """Play the movers' replies by the rules alone, with none of PettingZoo's bookkeeping."""
         actions = {}
         for seat, reply in replies.items():
-            actions[seat] = extract_action(reply) if isinstance(reply, str) else ""
+            text = reply if isinstance(reply, str) else ""
+            actions[seat] = extract_action(text) if "<" in text else text.strip()
         try:
             outcome = self.act(actions)
         except InvalidAction as error:

@@ -175,7 +175,9 @@ class OneSeat(TextEnv):
             self._step(None)
 
     def _step(self, reply: Any) -> None:
-        replies = {seat: reply if seat == self.seat else self._reply_of(seat) for seat in self._match.movers}
+        replies = {}
+        for seat in self._match.movers:
+            replies[seat] = reply if seat == self.seat else self._reply_of(seat)
         self.others_moved_last = self.seat not in replies
         for name, part in self._match.step(replies).get(self.seat, {}).items():
             self._earned[name] = self._earned.get(name, 0.0) + part

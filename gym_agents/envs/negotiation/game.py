@@ -26,6 +26,8 @@ class Record(NamedTuple, Generic[Terms]):
 
     moves: int = 0
     offers: tuple[Terms, ...] = ()
+    worths: tuple[float, ...] = ()
+    """What each of its offers is worth to the other seat. Only that seat's script may read this."""
     verb: str = ""
     """Its latest move; empty if that was invalid."""
     talk: str = ""
@@ -121,9 +123,11 @@ class Negotiation(TextGame, Generic[Terms]):
                 verb, terms, talk = "reject", None, ""
         except InvalidAction as error:
             verb, terms, talk, complaint = "", None, "", str(error)
-        offers = (*record.offers, terms) if verb == "offer" and terms is not None else record.offers
+        offers, worths = record.offers, record.worths
+        if verb == "offer" and terms is not None:
+            offers, worths = (*offers, terms), (*worths, self.worth(1 - side, terms))
         talk = quoted(talk, self._max_talk) if self._max_talk and talk.strip() else ""
-        record = Record(record.moves + 1, offers, verb, talk, record.has_played or bool(verb))
+        record = Record(record.moves + 1, offers, worths, verb, talk, record.has_played or bool(verb))
         self.records = (self.records[0], record) if side else (record, self.records[1])
         self._mover, self._standing = 1 - side, terms if verb == "offer" else None
         if verb in ("accept", "quit"):
@@ -208,8 +212,7 @@ class Negotiation(TextGame, Generic[Terms]):
             return False
 
     def _reply(self, side: int, strategy: Strategy) -> str:
-        move = self.records[side].moves
-        heard = [self.worth(side, terms) for terms in self.records[1 - side].offers]
+        move, heard = self.records[side].moves, self.records[1 - side].worths
         progress = min(1.0, move / max(1, self._moves_of(side) - 1))
         demand, leaves, talk = strategy(Outlook(move, progress, heard, self._tempers[side]))
         terms = self.terms_for(side, demand)
@@ -217,7 +220,8 @@ class Negotiation(TextGame, Generic[Terms]):
             return "accept"
         if leaves or self.turn >= self.max_turns - 1:
             return "quit"
-        return f"offer {self.write_terms(side, terms)}\n{talk}".rstrip()
+        offer = f"offer {self.write_terms(side, terms)}"
+        return f"{offer}\n{talk}" if talk else offer
 
 
 _GOES_ON = GameOutcome()

@@ -65,15 +65,17 @@ class Bargaining(Negotiation[int]):
         product = self.task
         self.task_type = product.tier
         self._item = f"Item: {quoted(product.title, MAX_TITLE)}\n"
+        limits = (product.budget, product.cost)
         listed = self.write_terms(0, product.list_price)
         self._figures = [
             f"List price: {listed}. Your {name}: {self.write_terms(0, limit)}."
-            for name, limit in zip(_LIMITS, (product.budget, product.cost), strict=True)
+            for name, limit in zip(_LIMITS, limits, strict=True)
         ]
         self._rooms = (
             _BUYERS_ROOM * product.budget,
             max(product.list_price - product.cost, product.cost / 10),
         )
+        self._steps = [price_step(min(product.list_price, 4 * limit)) for limit in limits]
         self._oversteps = (0, 0)
 
     def instructions_for(self, seat: str) -> str:
@@ -89,12 +91,14 @@ class Bargaining(Negotiation[int]):
     def write_terms(self, side: int, terms: int) -> str:
         return write_price(terms, self.task.currency)
 
+    show_terms = write_terms
+
     def worth(self, side: int, terms: int) -> float:
         return self.task.margin(side, terms) / self._rooms[side]
 
     def terms_for(self, side: int, demand: float) -> int:
         product, margin = self.task, max(0.0, demand) * self._rooms[side]
-        step = price_step(min(product.list_price, 4 * (product.cost if side else product.budget)))
+        step = self._steps[side]
         if side:
             return min(MAX_CENTS - 1, math.ceil((product.cost + margin) / step) * step)
         return max(1, math.floor((product.budget - margin) / step) * step)
