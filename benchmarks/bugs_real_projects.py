@@ -1,19 +1,22 @@
 """Run `synth bugs` on the source archives of three PyPI projects, and validate each task in SWE-v0.
 
 A task is valid if the oracle scores 1 and an empty patch 0. The archives, and a virtual environment with
-pytest, are kept in `.peers/bugs`. This takes several minutes, and resumes.
+pytest, are kept in `.peers/bugs`. This takes several minutes.
 """
 
 import argparse
+import functools
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from pathlib import Path
 
 import gym_agents
 from gym_agents.synthesis.bugs.job import synth_bugs
 from gym_agents.synthesis.procedural.workers import usable_cores
 
-PROJECTS = {"cachetools": "8.0.5", "parse": "1.22.4", "toolz": "1.2.0"}
+PROJECTS = {"parse": "1.22.4", "schema": "0.7.8", "toolz": "1.2.0"}
 FOLDER = Path(__file__).parents[1] / ".peers" / "bugs"
 TARGET = 100
 
@@ -36,25 +39,31 @@ def source_archive(name: str, version: str) -> Path:
     return archive
 
 
-def outcomes(tasks: Path, venv: Path, runs: Path, agent: str) -> dict[int, bool]:
-    """Give each scored task's success."""
-    options = {"instances": str(tasks), "venv": str(venv), "split": "all"}
-    gym_agents.evaluate("SWE-v0", agent, runs / agent, options=options, concurrency=usable_cores())
-    return {each.task.seed: each.success for each in gym_agents.read_episodes(runs / agent) if each.scored}
+def is_valid(tasks: Path, venv: Path, seed: int) -> bool:
+    with closing(gym_agents.make("SWE-v0", instances=tasks, venv=venv, split="all")) as env:
+        rewards = []
+        for policy in (env.unwrapped.oracle, env.unwrapped.noop):
+            env.reset(seed=seed)
+            terminated = truncated = False
+            while not (terminated or truncated):
+                _, reward, terminated, truncated, _ = env.step(policy())
+            rewards.append(reward)
+    return rewards == [1, 0]
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--tasks", type=int, default=36, help="for each project")
+    parser.add_argument("--tasks", type=int, default=35, help="for each project")
+    parser.add_argument("--workers", type=int, default=usable_cores())
     parser.add_argument("--out", type=Path, default=Path("runs/bugs"))
     arguments, venv, total = parser.parse_args(), pytest_venv(), 0
     for name, version in PROJECTS.items():
-        tasks, runs = arguments.out / "tasks" / name, arguments.out / "runs" / name
+        archive, tasks = source_archive(name, version), arguments.out / name
         report = synth_bugs(
-            source_archive(name, version), tasks, tasks=arguments.tasks, venv=venv, workers=usable_cores()
+            archive, tasks, tasks=arguments.tasks, venv=venv, workers=arguments.workers, progress=True
         )
-        fixed, untouched = (outcomes(tasks, venv, runs, agent) for agent in ("oracle", "noop"))
-        valid = sum(success and untouched.get(seed) is False for seed, success in fixed.items())
+        with ThreadPoolExecutor(arguments.workers) as pool:
+            valid = sum(pool.map(functools.partial(is_valid, tasks, venv), range(report.tasks)))
         total += valid
         print(f"{name} {version}: {report.tests} tests, {report.tasks} tasks, {valid} valid")
         print(f"  rejected: {report.reasons}", flush=True)

@@ -1,8 +1,7 @@
 """Grades a patch: in a fresh sandbox, with the tests restored, and by an explicit pass for each of them."""
 
-import functools
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from gym_agents.core.errors import InfrastructureError
 from gym_agents.repos.patches import PatchError, apply_patch
@@ -33,12 +32,14 @@ class Verdict:
         return not self.failing
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Grader:
     problem: Problem
     runtime: Runtime
     runs: int = 1
     """How many times a patch must pass, each in a new sandbox."""
+    _reference: Results | None = field(default=None, init=False)
+    """A run of the reference fix. One is made only when a patch fails."""
 
     def grade(self, patch: str) -> Verdict:
         """A failure is the patch's only if the reference fix passes here. Otherwise this raises."""
@@ -51,9 +52,12 @@ class Grader:
         allowed = self._allowed(changes)
         ignored = tuple(path for path in changes if path not in allowed)
         for _ in range(self.runs):
-            verdict = self._judge(self._run_patch(allowed), ignored)
+            results = self._run_patch(allowed)
+            verdict = self._judge(results, ignored)
             if not verdict.resolved:
                 break
+            if allowed == self.problem.fix and self._reference is None:
+                self._reference = results
         return verdict
 
     @property
@@ -101,17 +105,13 @@ class Grader:
             )
         return results
 
-    @functools.cached_property
-    def _reference(self) -> Results:
-        return self._run_reference()
-
     def _judge(self, results: Results, ignored: tuple[str, ...]) -> Verdict:
         if not results.replaced and all(_all_passed(results, each) for each in self._listed):
             return Verdict((), ignored)
-        reference = self._reference
+        reference = self._reference = self._reference or self._run_reference()
         if replaced := sorted(results.replaced - reference.replaced):
             return Verdict(
-                self._listed, ignored, fault=f"The code replaced {replaced[0]} in the test runner."
+                self._listed, ignored, fault=f"The code replaced {replaced[0]} while the tests ran."
             )
         excused = tuple(each for each in self._listed if not _good_cases(reference, each))
         failing = tuple(each for each in self._listed if not _as_good(results, reference, each))

@@ -14,7 +14,7 @@ from gym_agents.repos.patches import PatchError, apply_patch
 from gym_agents.repos.protection import Protection
 from gym_agents.repos.runtime import Runtime, image_tree
 from gym_agents.repos.sources import read_repository
-from gym_agents.repos.tree import Changes, File, Tree, changed, changes_between, lines_of
+from gym_agents.repos.tree import Changes, File, Tree, changed, changes_between, folders_of, lines_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +31,9 @@ class Problem:
 
     def protects(self, path: str) -> bool:
         """A file that the reference fix needs to change is open to the agent too."""
-        return path in self.tests or (path not in self.fix and self._protection.covers(path))
+        stands_in = any(f"{folder}.py" in self.tests for folder in folders_of(path))
+        is_hidden = path in self.tests or (stands_in and path not in self.fix)
+        return is_hidden or (path not in self.fix and self._protection.covers(path))
 
 
 def load_problem(instance: Instance, runtime: Runtime) -> Problem:

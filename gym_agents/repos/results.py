@@ -29,7 +29,7 @@ class Case:
 class Results:
     cases: dict[str, Case] = field(default_factory=dict)
     replaced: frozenset[str] = frozenset()
-    """The parts of the test runner that were replaced while it ran."""
+    """The test files, and the parts of their runner, that were replaced while the tests ran."""
     output: str = ""
     timed_out: bool = False
 

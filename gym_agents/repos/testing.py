@@ -8,9 +8,11 @@ from contextlib import closing
 from dataclasses import dataclass
 from importlib import resources
 
+from gym_agents.repos.protection import Protection
 from gym_agents.repos.results import Results, read_junit, read_reports, worst_of
 from gym_agents.repos.runtime import Runtime
-from gym_agents.repos.tree import Tree
+from gym_agents.repos.tree import File, Tree
+from gym_agents.sandbox import Sandbox
 
 IN_OUTPUT = "-"
 """As `junit_xml`: the command prints the XML."""
@@ -66,11 +68,23 @@ def run_tests(runtime: Runtime, tree: Tree, suite: Suite) -> Results:
             report = sandbox.read(f"{_FOLDER}/report", max_bytes=_MAX_REPORT_BYTES)
         except OSError:
             report = b""
+        rewritten = _rewritten_tests(sandbox, tree)
     if suite.junit_xml:
         text = report.decode(errors="replace")
-        return Results(worst_of(read_junit(text)), output=ran.output or text[-2000:])
+        return Results(worst_of(read_junit(text)), rewritten, ran.output or text[-2000:])
     cases, replaced = read_reports(report, key)
-    return Results(worst_of(cases), replaced, ran.output)
+    return Results(worst_of(cases), replaced | rewritten, ran.output)
+
+
+def _rewritten_tests(sandbox: Sandbox, tree: Tree) -> frozenset[str]:
+    """Code that one test imports could rewrite the next. Only the kernel can set a file's change time."""
+    sandbox.run_apart(f"find . -type f -cnewer {_FOLDER}/launcher.py -printf '%P\\0' >{_FOLDER}/written")
+    try:
+        written = File(sandbox.read(f"{_FOLDER}/written", max_bytes=_MAX_REPORT_BYTES)).text.split("\0")
+    except OSError:
+        return frozenset(["the grader's own files"])
+    paths = tree.keys() & written
+    return frozenset(filter(Protection(tree).is_test, paths)) if paths else frozenset()
 
 
 def _script(suite: Suite, key: str) -> str:

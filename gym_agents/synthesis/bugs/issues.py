@@ -80,8 +80,10 @@ def _code(source: str, test: Definition, statements: list[ast.stmt]) -> str:
 
 def _subject(statements: list[ast.stmt], own_names: frozenset[str]) -> str:
     """Name the last thing of the project that the test used, which need not be where the bug is."""
-    for statement in reversed(statements):
-        for node in ast.walk(statement):
-            if (name := getattr(node, "attr", getattr(node, "id", None))) in own_names:
-                return f"`{name}`"
+    nodes = [node for statement in reversed(statements) for node in ast.walk(statement)]
+    variables = {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
+    for node in nodes:
+        name = getattr(node, "attr", getattr(node, "id", None))
+        if name in own_names and name not in variables:
+            return f"`{name}`"
     return "the library"

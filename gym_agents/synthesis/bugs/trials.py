@@ -99,9 +99,6 @@ class Trials:
         if issue is None:
             return {"rejected": "its issue would give away the fix" if issues else "has no symptom to show"}
         passing = sorted(set(self.baseline.passing).difference(failing))
-        # The bug's run shows that the tests fail with it. This one shows again that they pass without it.
-        if not _passed(run_tests(self.runtime, self.tree, self.suite)).issuperset(self.baseline.passing):
-            return {"rejected": "the tests do not pass every time without it"}
         return {"problem_statement": issue, "patch": patch, "FAIL_TO_PASS": failing, "PASS_TO_PASS": passing}
 
     def _failing(self, results: Results) -> list[str]:

@@ -1,0 +1,1 @@
+from tests.support.sandboxes import bubblewrap, sandbox_kind  # noqa: F401
