@@ -2,6 +2,7 @@
 
 import functools
 import re
+import unicodedata
 
 _WORD = re.compile(r"[^\W_]+")
 _FILLER = """
@@ -13,7 +14,7 @@ _CLOSE = 85
 
 
 def words_of(text: str) -> list[str]:
-    return _WORD.findall(text.casefold())
+    return _WORD.findall(unicodedata.normalize("NFKC", text).casefold())
 
 
 def terms_of(text: str) -> list[str]:

@@ -32,6 +32,21 @@ def test_products_are_read_as_webshop_reads_them(files):
     assert [each.price for each in (shirt, flannel, hose)] == ["$24.50", "$1,030.00", "$100.00"]
 
 
+@pytest.mark.parametrize(
+    ("pricing", "price"),
+    [
+        (12, "$12.00"),
+        (9.5, "$9.50"),
+        ("$8$10", "$9.00"),
+        ("$6 ($0.50 / Ounce)", "$6.00"),
+        (float("nan"), "$100.00"),
+    ],
+)
+def test_prices_may_be_numbers_ranges_or_gaps(files, records, pricing, price):
+    records["catalog"][0]["pricing"] = pricing
+    assert solve(made(**files()))[-1].endswith(price)
+
+
 def test_written_goals_are_a_finite_set_with_a_cap_added(files):
     env = made(**files())
     assert env.num_tasks == 1
@@ -77,6 +92,14 @@ def test_the_oracle_falls_back_on_the_title_when_a_request_finds_nothing(files, 
     env.reset(seed=0)
     assert env.oracle() == "search[linen shirt]"
     solve(env)
+
+
+def test_accents_match_however_they_are_encoded(files, records):
+    records["catalog"][0]["small_description"].append("Cafe\u0301 style")
+    records["goals"]["B01"][0]["instruction_attributes"] = ["caf\u00e9 style"]
+    env = made(**files())
+    solve(env)
+    assert env.catalog.search("cafe\u0301") == env.catalog.search("caf\u00e9") == (0,)
 
 
 def test_values_that_spell_buttons_tags_or_each_other_can_all_be_chosen(files, records):

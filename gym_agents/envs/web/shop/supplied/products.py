@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -14,15 +15,17 @@ from gym_agents.envs.web.shop.supplied.streaming import opening_of, read_members
 from gym_agents.envs.web.shop.words import nouns_of
 
 _UNPRICED = 10_000
-_AMOUNT = r"\$?\s*((?:[0-9]{1,3}(?:,[0-9]{3}){1,3}|[0-9]{1,12})(?:\.[0-9]{1,20})?)"
-_PRICING = re.compile(rf"{_AMOUNT}(?:\s*(?:-|\u2013|to|(?=\$))\s*{_AMOUNT}(?:\s*\$.*)?)?")
+_AMOUNT = re.compile(r"\$\s*((?:[0-9]{1,3}(?:,[0-9]{3}){1,3}|[0-9]{1,12})(?:\.[0-9]{1,20})?)(?![,.]?[0-9])")
 _ASIN = re.compile(r"[A-Za-z0-9][\w.-]{0,39}", re.ASCII)
 
 
 def read_catalog(path: Path) -> Iterator[Record]:
-    if opening_of(path) != "[":
-        return read_records(path)
-    return (record_of(path, f"item {number}", value) for number, value in read_members(path))
+    """A table's gaps are often saved as NaN, which is read as null."""
+    members = (record_of(path, f"item {number}", value) for number, value in read_members(path))
+    for record in members if opening_of(path) == "[" else read_records(path):
+        gaps = [name for name, each in record.fields.items() if isinstance(each, float) and math.isnan(each)]
+        record.fields.update(dict.fromkeys(gaps))
+        yield record
 
 
 def record_of(path: Path, position: str, value: object) -> Record:
@@ -33,17 +36,14 @@ def record_of(path: Path, position: str, value: object) -> Record:
 
 def asin_of(record: Record) -> str | None:
     """WebShop's files have some records with `nan` or a longer text in place of an ASIN, which it skips."""
-    value = record.fields.get("asin", "")
-    if value is None or (isinstance(value, float) and math.isnan(value)):
-        return None
     if "asin" not in record.fields:
         raise record.missing("asin")
-    asin = record.as_text(value, "asin")
+    asin = record.text("asin", default="")
     return asin if asin != "nan" and _ASIN.fullmatch(asin) else None
 
 
 def product_of(record: Record, asin: str, attributes: Sequence[str]) -> Product:
-    if record.get("name") is None:
+    if "name" not in record.fields:
         raise record.missing("name")
     title = line(record, record.get("name"), "name") or asin
     categories = record.text("product_category", default="").split("\u203a")
@@ -63,7 +63,8 @@ def product_of(record: Record, asin: str, attributes: Sequence[str]) -> Product:
 
 
 def line(record: Record, value: object, name: str) -> str:
-    return "" if value is None else " ".join(record.as_text(value, name).replace("\0", " ").split())
+    text = "" if value is None else record.as_text(value, name).replace("\0", " ")
+    return " ".join(unicodedata.normalize("NFC", text).split())
 
 
 def lines(record: Record, name: str) -> tuple[str, ...]:
@@ -74,14 +75,15 @@ def lines(record: Record, name: str) -> tuple[str, ...]:
 
 
 def _cents(record: Record) -> int:
-    """A range of prices gives its middle."""
+    """A range gives its middle. A lower second amount is no range, but such as the price of an ounce."""
     text = record.text("pricing", default="")
     if not text:
         return _UNPRICED
-    if not (found := _PRICING.fullmatch(text)):
+    found = _AMOUNT.findall(f"${text}" if re.fullmatch("[0-9.,]+", text) else text)
+    if not found:
         raise record.error(f"pricing must be like '$12.99' or '$10.00 - $15.00', not {text!r:.60}.")
-    amounts = [float(amount.replace(",", "")) for amount in found.groups() if amount]
-    return round(100 * sum(amounts) / len(amounts))
+    low, *others = (float(amount.replace(",", "")) for amount in found[:2])
+    return round(50 * (low + max([low, *others])))
 
 
 def _options(record: Record) -> tuple[tuple[str, tuple[str, ...]], ...]:
