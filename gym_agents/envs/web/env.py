@@ -40,7 +40,7 @@ class BrowserEnv(TextEnv):
         self,
         *,
         trace: str | os.PathLike[str] | None = None,
-        timeout: float = 10.0,
+        timeout: float = 20.0,
         max_characters: int = 8000,
         render_mode: str | None = None,
         **options: Any,

@@ -27,6 +27,7 @@ class Gateway:
     def __init__(self, site: Callable[[Request], Awaitable[Response]] | Path | None) -> None:
         self.key = secrets.token_hex(12)
         """It ends the User-Agent header. A header of our own would make the browser ask for CORS."""
+        self._socket: asyncio.Server | None = None
         self._site = site.resolve() if isinstance(site, Path) else site
 
     async def start(self) -> str:
@@ -36,6 +37,8 @@ class Gateway:
         return f"http://127.0.0.1:{self._socket.sockets[0].getsockname()[1]}"
 
     def stop(self) -> None:
+        if self._socket is None:
+            return
         self._socket.close()
         for connection in self._http.connections:
             connection.force_close()

@@ -99,7 +99,10 @@ api.scrollPage = (share) => {
   return scrollTo(root, share * (root.scrollHeight - innerHeight), document);
 };
 
+api.aimAgain = (number) => numbered.has(number) && pointAt(numbered.get(number), number).point;
+
 api.prepare = (verb, number, text) => {
+  clock.begin();
   const element = numbered.get(number);
   if (!element?.isConnected) return refuse(`There is no element ${number} on this page.`);
   if (verb === "hover") return pointAt(element, number);

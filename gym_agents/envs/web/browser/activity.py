@@ -21,6 +21,7 @@ _SITE_IS_DOWN = (
     "SSL_",
     "INTERNET_",
 )
+_LONG_POLL_SECONDS = 5
 _SERVER_IS_DOWN = (502, 503, 504)
 
 
@@ -34,7 +35,7 @@ class Activity:
         """Why an allowed site is taken to be down."""
         self.awaited: str | None = None
         """The address of a page that was asked for and has not yet answered."""
-        self._allowed, self._note = allowed, note
+        self._allowed, self.note = allowed, note
         self._frames: set[str] = set()
         self._requests: dict[str, str] = {}
         self._idle = asyncio.Event()
@@ -114,12 +115,14 @@ class Activity:
         if origin not in self._allowed:
             self._requests.pop(event["requestId"], None)
             if is_page and origin:
-                self._note(f"Blocked: {origin} is outside this task.")
+                self.note(f"Blocked: {origin} is outside this task.")
         elif event.get("type") not in _ENDLESS:
             self.changes += 1
             self._requests[event["requestId"]] = address
             if is_page:
                 self.awaited = address
+            elif event.get("type") in ("XHR", "Fetch"):
+                asyncio.get_running_loop().call_later(_LONG_POLL_SECONDS, self._request_ended, event)
         self._update()
 
     def _response_came(self, event: _Event) -> None:

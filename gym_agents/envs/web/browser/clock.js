@@ -25,9 +25,17 @@ function finishAnimations() {
 function runningClock() {
   const LONGEST_AWAITED = 1000;
   const DEEPEST_AWAITED = { timer: 3, frame: 60 };
+  const MOST_LOOKS = 4;
   const awaited = new Set();
   let depth = 0;
   let wake = () => {};
+  let [lastStep, looks] = [undefined, 0];
+
+  // What a callback's promise wakes, such as a loop that awaits a sleep, is still that callback's doing.
+  async function leaveCallback() {
+    for (let tick = 0; tick < 10; tick++) await null;
+    depth = 0;
+  }
 
   function watch(kind, startName, cancelNames) {
     const start = window[startName];
@@ -39,8 +47,7 @@ function runningClock() {
         try {
           return callback.apply(this, values);
         } finally {
-          // What an async callback does after an `await` is still its doing.
-          nextTask().then(() => { depth = 0; });
+          leaveCallback();
           awaited.delete(kind + id);
           wake();
         }
@@ -62,8 +69,11 @@ function runningClock() {
 
   return {
     wait: () => new Promise((resolve) => realTimeout(resolve, 1000)),
-    async rest(limit) {
-      const end = realNow() + limit;
+    begin: () => awaited.clear(),
+    async rest(limit, step) {
+      // Timers and requests that keep setting each other off are a poll.
+      [lastStep, looks] = [step, step === lastStep ? looks + 1 : 1];
+      const end = realNow() + (looks > MOST_LOOKS ? 0 : limit);
       do {
         if (awaited.size) {
           await new Promise((resolve) => {
@@ -127,6 +137,7 @@ function steppedClock() {
   let lastStep;
   return {
     wait() {},
+    begin() {},
     async rest(limit, step) {
       await nextTask();
       // A step may look several times, while images load.

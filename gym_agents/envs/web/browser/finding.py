@@ -29,7 +29,7 @@ def require_browser() -> str:
     """Give the program named by the setting, or else one on PATH, or else Playwright's own."""
     require_extra("web", "playwright")
     if chosen := os.environ.get(SETTING, "").strip():
-        if program := shutil.which(Path(chosen).expanduser()):
+        if program := shutil.which(str(Path(chosen).expanduser())):
             return program
         raise InputError(f"{SETTING} is {chosen!r}, which is not a program that can be run.")
     for name in _PROGRAMS:

@@ -28,7 +28,7 @@ _Inbox = queue.SimpleQueue[Callable[[], None] | None]
 class Tab:
     """A place in the shared browser. Each `open` begins a visit, in a new context that shares nothing."""
 
-    def __init__(self, *, timeout: float = 10.0, max_characters: int = 8000) -> None:
+    def __init__(self, *, timeout: float = 20.0, max_characters: int = 8000) -> None:
         self._timeout, self._max_characters = timeout, max_characters
         self._lease: _Lease | None = None
         self._inbox: _Inbox = queue.SimpleQueue()

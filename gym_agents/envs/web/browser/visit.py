@@ -9,14 +9,14 @@ from pathlib import Path
 from typing import Any, TypeVar
 from urllib.parse import urljoin
 
-from playwright.async_api import BrowserContext, Dialog, Error, Page
+from playwright.async_api import Browser, BrowserContext, Dialog, Error, Page
 
 from gym_agents.core.errors import InfrastructureError, InvalidAction
 from gym_agents.envs.web.browser.actions import Action
 from gym_agents.envs.web.browser.chromium import Chromium
 from gym_agents.envs.web.browser.opening import Opening, bypass_rules, origin_of
 from gym_agents.envs.web.browser.view import Element, View
-from gym_agents.envs.web.browser.window import Window
+from gym_agents.envs.web.browser.window import EMPTY_PAGE, Window
 from gym_agents.envs.web.serving import Gateway
 from gym_agents.envs.web.site import Request, Response
 
@@ -50,14 +50,14 @@ class Visit:
 
     async def begin(self, chromium: Chromium) -> View:
         proxy = await self._gateway.start()
+        browser = await chromium.browser()
         try:
-            await self._enter(chromium, proxy)
-        except (Error, InfrastructureError):
-            # A browser can have died so lately that nobody has noticed.
-            if self._context is not None or not hasattr(self, "_browser"):
-                raise
-            await chromium.discard(self._browser)
-            await self._enter(chromium, proxy)
+            self._context = await self._new_context(browser, proxy)
+        except (Error, TimeoutError):
+            # The browser is stuck, or has died so lately that nobody has noticed.
+            await chromium.discard(browser)
+            self._context = await self._new_context(await chromium.browser(), proxy)
+        await self._furnish(self._context)
         # A slow start is no fault of the agent's, so it has longer than a step.
         await self._step(Action("goto", text=self._address), 3 * self._timeout)
         if self.view.url == "about:blank":
@@ -90,8 +90,7 @@ class Visit:
                 await asyncio.wait_for(self._context.close(), _BROWSER_SECONDS)
         self._gateway.stop()
 
-    async def _enter(self, chromium: Chromium, proxy: str) -> None:
-        self._browser = browser = await chromium.browser()
+    async def _new_context(self, browser: Browser, proxy: str) -> BrowserContext:
         width, height = self._opening.viewport
         agent = f"Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 Chrome/{browser.version} Safari/537.36"
         making = browser.new_context(
@@ -105,7 +104,9 @@ class Visit:
             accept_downloads=False,
             service_workers="block",
         )
-        self._context = context = await self._within(_BROWSER_SECONDS, making)
+        return await self._within(_BROWSER_SECONDS, making)
+
+    async def _furnish(self, context: BrowserContext) -> None:
         context.on("close", lambda _: self._death.set())
         context.on("dialog", self._answer_dialog)
         settings = json.dumps({"origins": self._allowed, "stepSeconds": self._opening.step_seconds})
@@ -151,8 +152,6 @@ class Visit:
             raise InfrastructureError(f"The site is down: {activity.failure}.")
         if activity.documents != documents:
             self._part = 0
-        for note in look.get("notes", ()):
-            self._note(note)
         address, home = look["url"], self._allowed[0]
         if origin_of(address):
             self._address = address
@@ -215,14 +214,11 @@ class Visit:
         """Stop a script that does not end. If the page is still stuck, put an empty one in its place."""
         window = self._window
         if address := window.activity.awaited:
-            await self._within(_BROWSER_SECONDS, window.session.send("Page.stopLoading"))
-            self._note(f"{origin_of(address)} did not answer in time.")
-            window.activity.forget()
+            raise InfrastructureError(f"The site is down: {address:.200} did not answer in time.")
 
         async def interrupt() -> dict[str, Any]:
-            if not address:
-                await window.session.send("Runtime.terminateExecution")
-                self._note("The page stopped responding, and its script was ended.")
+            await window.session.send("Runtime.terminateExecution")
+            self._notes = ["The page stopped responding, and its script was ended."]
             return await window.settle(0)
 
         with contextlib.suppress(TimeoutError, Error):
@@ -230,7 +226,7 @@ class Visit:
         await self._within(_BROWSER_SECONDS, window.page.close())
         await self._open_window()
         self._notes = ["The page stopped responding, and was closed. Use goto to open a page."]
-        return {"url": "about:blank", "title": "", "tree": []}
+        return dict(EMPTY_PAGE)
 
     def _note(self, note: str) -> None:
         if note not in self._notes and len(self._notes) < _MAX_NOTES:

@@ -11,6 +11,7 @@ from gym_agents.core.errors import InfrastructureError, InvalidAction
 from gym_agents.envs.web.browser.actions import Action
 from gym_agents.envs.web.browser.activity import Activity
 
+EMPTY_PAGE = {"url": "about:blank", "title": "", "tree": ()}
 _KEY_BY_KEY = 200
 """Text up to this length is typed a key at a time, where the page listens for keys."""
 
@@ -66,7 +67,10 @@ class Window:
         if action.number is not None:
             plan = await self.call("prepare", action.verb, action.number, text) or {}
         if "point" in plan:
-            await (mouse.move if action.verb == "hover" else mouse.click)(*plan["point"])
+            await mouse.move(*plan["point"])
+            if action.verb != "hover":
+                # The move alone can shift the page, as when it closes a menu.
+                await mouse.click(*await self.call("aimAgain", action.number) or plan["point"])
         elif action.verb == "press":
             await keyboard.press(text)
         elif plan.get("typing") and not text:
@@ -93,5 +97,8 @@ class Window:
                 if self.page.is_closed() or (changes == activity.changes and activity.is_idle):
                     raise
                 continue
+            seen: dict[str, Any] = json.loads(look) if look else dict(EMPTY_PAGE)
+            for note in seen.get("notes", ()):
+                activity.note(note)
             if not left or (changes == activity.changes and activity.is_idle):
-                return json.loads(look) if look else {"url": "about:blank", "title": "", "tree": []}
+                return seen
