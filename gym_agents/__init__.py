@@ -23,6 +23,7 @@ from gym_agents.envs import BUILT_IN
 if TYPE_CHECKING:
     from gym_agents.benchmarks.checks.suite import check
     from gym_agents.benchmarks.evaluation import evaluate
+    from gym_agents.benchmarks.export import export
     from gym_agents.benchmarks.round_robin import tournament
     from gym_agents.core.game import GameOutcome, TextGame
     from gym_agents.envs.team.workflow import Workflow
@@ -59,6 +60,7 @@ __all__ = [
     "Workflow",
     "check",
     "evaluate",
+    "export",
     "extract_action",
     "list_envs",
     "make",
@@ -82,6 +84,7 @@ _LAZY = {
     "Workflow": "envs.team.workflow",
     "check": "benchmarks.checks.suite",
     "evaluate": "benchmarks.evaluation",
+    "export": "benchmarks.export",
     "quickstart": "trainers.quickstart",
     "read_episodes": "rollout.run_folder",
     "synth_bugs": "synthesis.bugs.job",

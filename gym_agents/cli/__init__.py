@@ -9,7 +9,7 @@ from typing import NoReturn
 
 import click
 
-from gym_agents.cli import check, evaluate, listing, play, quickstart, synth, tournament, train
+from gym_agents.cli import check, evaluate, export, listing, play, quickstart, synth, tournament, train
 from gym_agents.core.errors import GymAgentsError, InputError
 from gym_agents.core.version import VERSION
 
@@ -20,7 +20,7 @@ def commands() -> None:
     """A gym for training and benchmarking LLM agents with reinforcement learning."""
 
 
-for _module in (quickstart, listing, play, check, synth, evaluate, tournament, train):
+for _module in (quickstart, listing, play, check, synth, evaluate, tournament, export, train):
     commands.add_command(_module.command)
 
 
