@@ -39,6 +39,10 @@ def instance_of(record: Record, folder: Path) -> Instance:
     patch, test_patch = _patch(record, "patch"), _patch(record, "test_patch")
     if not patch:
         raise record.missing("patch")
+    adds_bug = "test_patch" not in record.fields
+    if adds_bug and record.get("base_commit") and not record.get("image_name"):
+        # Taken for SWE-smith, a SWE-bench record would begin with its fix in place.
+        raise record.missing("test_patch")
     fail_to_pass = _ids(record, "fail_to_pass")
     if not fail_to_pass:
         raise record.error("FAIL_TO_PASS names no test, so doing nothing would be paid.")
@@ -49,12 +53,12 @@ def instance_of(record: Record, folder: Path) -> Instance:
         repo,
         record.text("problem_statement", default=""),
         patch,
-        "test_patch" not in record.fields,
+        adds_bug,
         test_patch,
         *listed,
         _timed(record, _suite(record, repo, test_patch, [*listed[0], *listed[1]])),
         _image(record, name, repo),
-        record.text("base_commit", default="") if "test_patch" in record.fields else "",
+        "" if adds_bug else record.text("base_commit", default=""),
         folder / Path(local).expanduser() if local else None,
     )
 

@@ -37,6 +37,11 @@ def test_json_jsonl_and_parquet_give_the_same_instance(tmp_path):
     assert (instance.suite.command, instance.adds_bug) == ("pytest tests/test_calc.py", False)
 
 
+def test_a_swe_bench_record_that_lost_its_tests_is_not_taken_for_a_bug(tmp_path):
+    with pytest.raises(InputError, match="'test_patch' is missing"):
+        only_instance(tmp_path, {name: value for name, value in RECORD.items() if name != "test_patch"})
+
+
 def test_djangos_command_names_the_modules_of_the_test_patch(tmp_path):
     record = {name: value for name, value in RECORD.items() if name != "test_cmd"} | {"repo": "django/django"}
     assert only_instance(tmp_path, record).suite.command.endswith("--parallel 1 test_calc")

@@ -93,7 +93,7 @@ class SWE(TextEnv):
         self._measures: Mapping[str, float] = {}
         self._patch: str | None = None
         self._looks: frozenset[str] = frozenset()
-        self._edits = ""
+        self._edits, self._is_touched = "", False
         observation = (
             f"The repository is in {runtime.workdir}, and holds:\n{_overview(self._grader.problem.start)}\n\n"
             f"Issue:\n{self.task.issue}"
@@ -106,6 +106,7 @@ class SWE(TextEnv):
         arguments = checked_arguments(call, self.tools)
         if call.name == "submit":
             return self._locate(**arguments) if self._mode == "locate" else self._submit()
+        self._is_touched |= call.name in ("shell", "edit")
         observation = _ACTIONS[call.name](self._open_workspace, **arguments)
         self._notes = self._notes.after(call, observation)
         if call.name == "edit":
@@ -116,7 +117,7 @@ class SWE(TextEnv):
 
     def oracle(self) -> str:
         choose = next_in_fixing if self._mode == "fix" else next_in_locating
-        changes = self._open_workspace.changes()
+        changes = self._open_workspace.changes() if self._is_touched else {}
         return str(choose(self._grader.problem, changes, self._notes, self.max_turns - self.turn))
 
     def noop(self) -> str:
