@@ -101,9 +101,12 @@ def test_a_program_that_uses_chance_or_sets_repeats(env):
 
 
 def test_the_episode_goes_on_after_a_program_breaks_a_limit(bubblewrap):
-    with closing(gym_agents.make("PythonTool-v0", kind="primes", seconds=3, memory_mb=100)) as env:
+    with closing(gym_agents.make("PythonTool-v0", kind="primes", seconds=0.2)) as env:
         env.reset(seed=0)
-        assert output(env, "import time; time.sleep(600)") == "(Stopped after 3 seconds.)"
+        assert output(env, "import time; time.sleep(600)") == "(Stopped after 0.2 seconds.)"
+        assert finish(env) == 1
+    with closing(gym_agents.make("PythonTool-v0", kind="primes", memory_mb=100)) as env:
+        env.reset(seed=0)
         assert "MemoryError" in output(env, "x = b'x' * (200 << 20)")
         assert "bytes left out" in output(env, "print('x' * 100_000)")
         assert finish(env) == 1

@@ -131,7 +131,7 @@ def coins(rng: random.Random, level: int) -> Problem:
             ways = [sum(ways[max(t % coin, t - coin * stock) : t + 1 : coin]) for t in range(len(ways))]
         print(ways[-1])
     """
-    supply = f"You have {stock} of them, in that order" if level == 2 else "There is no end of each"
+    supply = f"You have {stock} of them, in that order" if level == 2 else "You have plenty of each"
     return Problem(
         f"Coins are worth {values}. {supply}. In how many ways can you pay exactly {amount}? "
         "Ways differ only in how many coins of each value they use.",
