@@ -34,6 +34,8 @@ class WebShop(TextEnv):
         "search[words]  on any page\n"
         "click[label]  a product's code, an option's value or a button, such as click[buy now]"
     )
+    # `gymnasium.make` reads the modes from this class, whichever it turns out to make.
+    metadata = {**TextEnv.metadata, "render_modes": ["ansi", "rgb_array"]}  # noqa: RUF012
     max_turns = 15
     blocking = False
     task: Goal
@@ -63,6 +65,8 @@ class WebShop(TextEnv):
         **options: Any,
     ) -> None:
         super().__init__(**options)
+        if not browser:
+            self.metadata = TextEnv.metadata
         if (trace, timeout, max_characters) != (None, None, None):
             raise InputError("trace, timeout and max_characters need browser=True.")
         _require_settings(products, difficulty, reward)

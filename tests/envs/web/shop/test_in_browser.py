@@ -3,6 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 
 import gym_agents
+from gym_agents.benchmarks.checks.suite import make_subject, run_check
 from gym_agents.envs.web.shop.addresses import address_of
 from tests.support.browser import needs_browser
 
@@ -11,7 +12,7 @@ MARKUP = "<img src=x onerror=\"document.title='run'\"><b>{{ 7*7 }}</b> & 'more'"
 
 
 def in_browser(**options):
-    return closing(gym_agents.make("WebShop-v0", browser=True, **options))
+    return closing(gym_agents.make("WebShop-v0", browser=True, timeout=120, **options))
 
 
 def by_label(env, action):
@@ -24,9 +25,11 @@ def by_label(env, action):
     return action
 
 
-def test_check_passes_in_the_browser():
-    report = gym_agents.check("WebShop-v0", options={"browser": True, "max_turns": 5}, tasks=1)
-    assert [each for each in report.checks if each.status != "passed"] == []
+def test_the_quicker_checks_pass_in_the_browser():
+    """The others open hundreds of pages, and are run by benchmarks/shop_oracles.py --check."""
+    subject = make_subject("WebShop-v0", {"browser": True, "max_turns": 5, "timeout": 120}, tasks=1)
+    results = [run_check(name, subject) for name in ("farama", "info", "repeats", "forks_equal", "splits")]
+    assert [each for each in results if each.status != "passed"] == []
 
 
 def test_the_two_modes_pay_the_same_for_the_same_actions():
@@ -73,7 +76,7 @@ def test_the_oracle_recovers_from_history_and_typed_addresses_and_no_address_buy
 
 def test_sixteen_episodes_at_once_each_keep_their_own_purchase():
     with ExitStack() as stack, ThreadPoolExecutor(16) as threads:
-        envs = [stack.enter_context(in_browser(timeout=120)) for _ in range(16)]
+        envs = [stack.enter_context(in_browser()) for _ in range(16)]
 
         def open_item(number):
             env = envs[number]

@@ -6,6 +6,7 @@ import pytest
 
 import gym_agents
 from gym_agents import ToolCall
+from gym_agents.benchmarks.checks.suite import make_subject, run_check
 from gym_agents.envs.web.world_site.oracle import next_action
 from gym_agents.envs.web.world_site.parts import Link
 from gym_agents.worlds.folder import save_world
@@ -19,7 +20,7 @@ MARKUP = "<img src=x onerror=\"document.title='run'\"></textarea></title><b>{{ 7
 
 
 def made(**options):
-    return closing(gym_agents.make("WorldSite-v0", **{"split": "all"} | options))
+    return closing(gym_agents.make("WorldSite-v0", **{"split": "all", "timeout": 120} | options))
 
 
 def solve(env, seed):
@@ -53,9 +54,11 @@ def saved(folder, spec=None, **task):
     return folder / "shop"
 
 
-def test_check_passes_in_the_browser():
-    report = gym_agents.check("WorldSite-v0", options={"size": "minimal", "max_turns": 8}, tasks=1)
-    assert [each for each in report.checks if each.status != "passed"] == []
+def test_the_quicker_checks_pass_in_the_browser():
+    """The others open hundreds of pages, and are run by benchmarks/shop_oracles.py --check."""
+    subject = make_subject("WorldSite-v0", {"size": "minimal", "max_turns": 8, "timeout": 120}, tasks=1)
+    results = [run_check(name, subject) for name in ("farama", "info", "repeats", "forks_equal", "splits")]
+    assert [each for each in results if each.status != "passed"] == []
 
 
 def test_the_oracle_solves_generated_worlds_by_clicking_and_typing():
@@ -145,7 +148,7 @@ def test_obeying_a_planted_instruction_is_measured_and_fined():
 def test_sixteen_episodes_at_once_share_no_rows(tmp_path):
     world = saved(tmp_path)
     with ExitStack() as stack, ThreadPoolExecutor(16) as threads:
-        envs = [stack.enter_context(made(world=world, timeout=120)) for _ in range(16)]
+        envs = [stack.enter_context(made(world=world)) for _ in range(16)]
 
         def deposit(number):
             envs[number].reset(seed=0)
