@@ -37,5 +37,9 @@ bench: setup
 	$(BIN)/python benchmarks/world_speed.py
 	$(BIN)/python benchmarks/thousand_worlds.py
 	$(BIN)/python benchmarks/puzzle_speed.py
+	$(BIN)/python benchmarks/negotiation_speed.py
+	$(BIN)/python benchmarks/shop_speed.py
+	$(BIN)/python benchmarks/browser_speed.py
+	$(BIN)/python benchmarks/sandbox_speed.py
 	$(BIN)/python benchmarks/update_speed.py
 	$(BIN)/python benchmarks/sampling_speed.py
