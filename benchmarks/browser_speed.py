@@ -1,20 +1,18 @@
 """Time MiniWoB-v0 against browsergym-miniwob: the same pages, actions and Chromium, with its delays off.
 
-The two take turns, an episode each. The peer is installed in `.peers/browsergym` on the first run. Its
-observation always holds a screenshot and the DOM too, which is part of what it costs.
+The two take turns, a task each, and the first episode of a turn is not timed. Episodes follow one another
+with no pause, so what we prepare for the next reset is paid for within the timed calls. The peer's
+observation always holds a screenshot and the DOM too. It is installed in `.peers/browsergym` on first use.
 """
 
 import argparse
 import json
-import os
 import statistics
 import subprocess
 import sys
 import time
 from pathlib import Path
 from typing import Any
-
-from browser_usage import family, processor_seconds
 
 import gym_agents
 from gym_agents.envs.web.browser import Action, require_browser
@@ -97,18 +95,12 @@ def main() -> None:
         subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as peer,
         gym_agents.make("MiniWoB-v0", task=list(PLANS)) as env,
     ):
-        # Neither side is timed as it first starts.
-        peer_episode(peer, "click-test", 0)
-        our_episode(env, 0, PLANS["click-test"])
-        before = processor_seconds(family(os.getpid(), without=peer.pid))
         for index, (task, plan) in enumerate(PLANS.items()):
-            for episode in range(episodes):
-                theirs.append(peer_episode(peer, task, episode))
-                ours.append(our_episode(env, episode * len(PLANS) + index, plan))
+            rounds = range(episodes + 1)
+            theirs += [peer_episode(peer, task, episode) for episode in rounds][1:]
+            ours += [our_episode(env, episode * len(PLANS) + index, plan) for episode in rounds][1:]
             report(task, ours[-episodes:], theirs[-episodes:])
-        used = processor_seconds(family(os.getpid(), without=peer.pid)) - before
     ratios = report("All", ours, theirs)
-    print(f"Our episodes took {1000 * used / len(ours):.0f} ms of processor time each, with the browser's.")
     if min(ratios) < LEAST_SPEED_UP:
         sys.exit(f"Missed: reset and step {LEAST_SPEED_UP}x faster.")
 

@@ -1,25 +1,18 @@
 """What a process and all its descendants use, read from Linux's /proc."""
 
-import os
 from collections.abc import Iterator
 from pathlib import Path
 
 
-def family(root: int, without: int | None = None) -> list[int]:
-    """List a process and its descendants, leaving out one branch."""
+def family(root: int) -> list[int]:
+    """List a process and its descendants."""
     children: dict[int, list[int]] = {}
     for pid, fields in _statuses():
         children.setdefault(int(fields[1]), []).append(pid)
     found = [root]
     for pid in found:
-        found += [child for child in children.get(pid, ()) if child != without]
+        found += children.get(pid, [])
     return found
-
-
-def processor_seconds(pids: list[int]) -> float:
-    """Children that have ended are counted with the parents that waited for them."""
-    ticks = sum(int(field) for pid, fields in _statuses() if pid in pids for field in fields[11:15])
-    return ticks / os.sysconf("SC_CLK_TCK")
 
 
 def megabytes(pids: list[int]) -> float:

@@ -17,6 +17,7 @@ from aiohttp import web
 from gym_agents.envs.web.site import Request, Response
 
 ORIGIN = "http://site.localhost"
+Served = Callable[[Request], Awaitable[Response]] | Path | None
 
 _SILENT = logging.Logger("gym_agents.web.serving", logging.CRITICAL)
 
@@ -24,10 +25,13 @@ _SILENT = logging.Logger("gym_agents.web.serving", logging.CRITICAL)
 class Gateway:
     """Serves a site or a folder, to the one browser context that knows `key`."""
 
-    def __init__(self, site: Callable[[Request], Awaitable[Response]] | Path | None) -> None:
+    def __init__(self) -> None:
         self.key = secrets.token_hex(12)
         """It ends the User-Agent header. A header of our own would make the browser ask for CORS."""
         self._socket: asyncio.Server | None = None
+        self._site: Served = None
+
+    def serve(self, site: Served) -> None:
         self._site = site.resolve() if isinstance(site, Path) else site
 
     async def start(self) -> str:

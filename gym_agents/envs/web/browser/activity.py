@@ -36,6 +36,7 @@ class Activity:
         self.awaited: str | None = None
         """The address of a page that was asked for and has not yet answered."""
         self._allowed, self.note = allowed, note
+        self._main = ""
         self._frames: set[str] = set()
         self._requests: dict[str, str] = {}
         self._idle = asyncio.Event()
@@ -55,12 +56,12 @@ class Activity:
         }
         for name, handler in handlers.items():
             session.on(name, handler)
-        frames, _, _ = await asyncio.gather(
+        replies = await asyncio.gather(
             session.send("Page.getFrameTree"),
             session.send("Page.enable"),
             session.send("Network.enable", {"maxTotalBufferSize": 0, "maxResourceBufferSize": 0}),
         )
-        self._main = frames["frameTree"]["frame"]["id"]
+        self._main = replies[0]["frameTree"]["frame"]["id"]
 
     @property
     def is_idle(self) -> bool:

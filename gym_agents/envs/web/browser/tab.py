@@ -4,21 +4,27 @@ import asyncio
 import contextlib
 import os
 import queue
-import threading
 import weakref
 from collections.abc import Callable, Coroutine
 from concurrent.futures import Future
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
-from gym_agents.core.errors import GymAgentsError, InfrastructureError, InputError, describe_error
+from gym_agents.core.errors import (
+    GymAgentsError,
+    InfrastructureError,
+    InputError,
+    describe_error,
+    require_extra,
+)
 from gym_agents.envs.web.browser.actions import Action
-from gym_agents.envs.web.browser.chromium import Chromium, first_line
+from gym_agents.envs.web.browser.chromium import first_line
 from gym_agents.envs.web.browser.opening import Opening
 from gym_agents.envs.web.browser.view import View
 from gym_agents.envs.web.site import Request, Response, Site
 
 if TYPE_CHECKING:
+    from gym_agents.envs.web.browser.lease import Lease
     from gym_agents.envs.web.browser.visit import Visit
 
 Result = TypeVar("Result")
@@ -30,20 +36,20 @@ class Tab:
 
     def __init__(self, *, timeout: float = 20.0, max_characters: int = 8000) -> None:
         self._timeout, self._max_characters = timeout, max_characters
-        self._lease: _Lease | None = None
+        self._lease: Lease | None = None
         self._inbox: _Inbox = queue.SimpleQueue()
 
     def open(self, opening: Opening, *, trace: Path | None = None) -> View:
         """End any earlier visit, and load the start page. A trace is saved when the visit ends."""
-        from gym_agents.envs.web.browser.visit import Visit
+        require_extra("web", "playwright")
+        from gym_agents.envs.web.browser.lease import Lease
 
         if self._lease is None or self._lease.chromium.pid != os.getpid():
-            self._lease = _Lease()
+            self._lease = Lease(self._timeout, self._max_characters)
             self._release = weakref.finalize(self, self._lease.release)
         self._inbox = queue.SimpleQueue()
         site = _called_through(self._inbox, opening.site) if callable(opening.site) else opening.site
-        visit = Visit(opening, site, trace, self._timeout, self._max_characters)
-        return self._run(self._lease.replace(visit))
+        return self._run(self._lease.open(opening, site, trace))
 
     @property
     def view(self) -> View:
@@ -110,39 +116,6 @@ class Tab:
             raise InfrastructureError(f"The browser failed: {first_line(error)}") from error
         finally:
             future.cancel()
-
-
-class _Lease:
-    """What a tab holds of the browser. It is apart from the tab, so that a forgotten tab still lets go."""
-
-    def __init__(self) -> None:
-        self.chromium = Chromium.acquire()
-        self.visit: Visit | None = None
-
-    async def replace(self, visit: "Visit") -> View:
-        earlier, self.visit = self.visit, visit
-        ending = asyncio.gather(*([earlier.end()] if earlier else []))
-        try:
-            return await visit.begin(self.chromium)
-        finally:
-            await asyncio.shield(ending)
-
-    def release(self) -> None:
-        if self.chromium.pid != os.getpid():
-            return
-        if threading.current_thread() is self.chromium.thread:
-            # The garbage collector came by on the one thread that cannot wait for the browser.
-            threading.Thread(target=self.release).start()
-            return
-        try:
-            self.chromium.submit(self._end()).result()
-        finally:
-            self.chromium.release()
-
-    async def _end(self) -> None:
-        visit, self.visit = self.visit, None
-        if visit is not None:
-            await visit.end()
 
 
 def _called_through(inbox: _Inbox, site: Site) -> Callable[[Request], Coroutine[Any, Any, Response]]:

@@ -27,7 +27,7 @@ class Element:
 
     @classmethod
     def from_page(cls, node: dict[str, Any]) -> "Element":
-        fields = node | {name: tuple(node.get(name, ())) for name in ("states", "options")}
+        fields: dict[str, Any] = node | {name: tuple(node.get(name, ())) for name in ("states", "options")}
         fields["children"] = tuple(map(cls.from_page, node.get("children", ())))
         return cls(**fields)
 

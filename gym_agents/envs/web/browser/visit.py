@@ -2,9 +2,8 @@
 
 import asyncio
 import contextlib
-import functools
 import json
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable
 from pathlib import Path
 from typing import Any, TypeVar
 from urllib.parse import urljoin
@@ -14,41 +13,41 @@ from playwright.async_api import Browser, BrowserContext, Dialog, Error, Page
 from gym_agents.core.errors import InfrastructureError, InvalidAction
 from gym_agents.envs.web.browser.actions import Action
 from gym_agents.envs.web.browser.chromium import Chromium
-from gym_agents.envs.web.browser.opening import Opening, bypass_rules, origin_of
+from gym_agents.envs.web.browser.context import new_context
+from gym_agents.envs.web.browser.opening import Opening, origin_of
 from gym_agents.envs.web.browser.view import Element, View
 from gym_agents.envs.web.browser.window import EMPTY_PAGE, Window
-from gym_agents.envs.web.serving import Gateway
-from gym_agents.envs.web.site import Request, Response
+from gym_agents.envs.web.serving import Gateway, Served
 
 Result = TypeVar("Result")
 
 _BROWSER_SECONDS = 60.0
 """The time that the browser has for what no page can hold up."""
 _MAX_NOTES = 5
-_SCRIPTS = ("watching", "clock", "naming", "tree", "acting")
 
 
 class Visit:
-    def __init__(
-        self,
-        opening: Opening,
-        site: Callable[[Request], Awaitable[Response]] | Path | None,
-        trace: Path | None,
-        timeout: float,
-        max_characters: int,
-    ) -> None:
+    def __init__(self, opening: Opening, timeout: float, max_characters: int) -> None:
         self.view = View("about:blank", "", ())
-        self._opening, self._trace = opening, trace
-        self._timeout, self._max_characters = timeout, max_characters
+        self._opening, self._timeout, self._max_characters = opening, timeout, max_characters
         self._allowed = opening.allowed()
-        self._gateway = Gateway(site)
-        self._address = urljoin(f"{self._allowed[0]}/", opening.start)
+        self._gateway = Gateway()
+        self._address = self._allowed[0]
         self._context: BrowserContext | None = None
+        self._trace: Path | None = None
         self._death = asyncio.Event()
         self._notes: list[str] = []
         self._part = 0
 
-    async def begin(self, chromium: Chromium) -> View:
+    def suits(self, opening: Opening) -> bool:
+        """Say whether `prepare` would do the same for another opening."""
+        ours, theirs = (
+            (each.allowed(), each.viewport, each.step_seconds) for each in (self._opening, opening)
+        )
+        return ours == theirs
+
+    async def prepare(self, chromium: Chromium) -> None:
+        """Make a context with an empty page. This is most of a reset's cost, and needs no task."""
         proxy = await self._gateway.start()
         browser = await chromium.browser()
         try:
@@ -57,7 +56,21 @@ class Visit:
             # The browser is stuck, or has died so lately that nobody has noticed.
             await chromium.discard(browser)
             self._context = await self._new_context(await chromium.browser(), proxy)
-        await self._furnish(self._context)
+        self._context.on("close", lambda _: self._death.set())
+        self._context.on("dialog", self._answer_dialog)
+        await self._open_window()
+
+    async def begin(self, opening: Opening, site: Served, trace: Path | None) -> View:
+        assert self._context is not None
+        self._gateway.serve(site)
+        if opening.script:
+            await self._within(_BROWSER_SECONDS, self._context.add_init_script(opening.script))
+        if trace is not None:
+            await self._within(
+                _BROWSER_SECONDS, self._context.tracing.start(screenshots=True, snapshots=True)
+            )
+            self._trace = trace
+        self._address = urljoin(f"{self._allowed[0]}/", opening.start)
         # A slow start is no fault of the agent's, so it has longer than a step.
         await self._step(Action("goto", text=self._address), 3 * self._timeout)
         if self.view.url == "about:blank":
@@ -91,30 +104,9 @@ class Visit:
         self._gateway.stop()
 
     async def _new_context(self, browser: Browser, proxy: str) -> BrowserContext:
-        width, height = self._opening.viewport
-        agent = f"Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 Chrome/{browser.version} Safari/537.36"
-        making = browser.new_context(
-            proxy={"server": proxy, "bypass": bypass_rules(self._allowed)},
-            user_agent=f"{agent} gym-agents/{self._gateway.key}"
-            if self._opening.site
-            else f"{agent} gym-agents",
-            viewport={"width": width, "height": height},
-            locale="en-US",
-            reduced_motion="reduce",
-            accept_downloads=False,
-            service_workers="block",
+        return await self._within(
+            _BROWSER_SECONDS, new_context(browser, self._opening, proxy, self._gateway.key)
         )
-        return await self._within(_BROWSER_SECONDS, making)
-
-    async def _furnish(self, context: BrowserContext) -> None:
-        context.on("close", lambda _: self._death.set())
-        context.on("dialog", self._answer_dialog)
-        settings = json.dumps({"origins": self._allowed, "stepSeconds": self._opening.step_seconds})
-        script = f"((settings) => {{\n{_page_script()}\n}})({settings});\n{self._opening.script}"
-        await self._within(_BROWSER_SECONDS, context.add_init_script(script))
-        if self._trace is not None:
-            await self._within(_BROWSER_SECONDS, context.tracing.start(screenshots=True, snapshots=True))
-        await self._open_window()
 
     async def _open_window(self) -> None:
         assert self._context is not None
@@ -243,8 +235,3 @@ class Visit:
         """The page script opens links in this window. This is for the pop-ups that get round it."""
         with contextlib.suppress(Error):
             await popup.close()
-
-
-@functools.cache
-def _page_script() -> str:
-    return "\n".join(Path(__file__).with_name(f"{name}.js").read_text("utf-8") for name in _SCRIPTS)

@@ -12,6 +12,7 @@ from gym_agents.envs.web.browser.actions import Action
 from gym_agents.envs.web.browser.activity import Activity
 
 EMPTY_PAGE = {"url": "about:blank", "title": "", "tree": ()}
+_HOVER_SECONDS = 5
 _KEY_BY_KEY = 200
 """Text up to this length is typed a key at a time, where the page listens for keys."""
 
@@ -69,8 +70,7 @@ class Window:
         if "point" in plan:
             await mouse.move(*plan["point"])
             if action.verb != "hover":
-                # The move alone can shift the page, as when it closes a menu.
-                await mouse.click(*await self.call("aimAgain", action.number) or plan["point"])
+                await mouse.click(*await self._aim_again(action) or plan["point"])
         elif action.verb == "press":
             await keyboard.press(text)
         elif plan.get("typing") and not text:
@@ -79,6 +79,15 @@ class Window:
             await keyboard.type(text)
         elif plan.get("typing"):
             await keyboard.insert_text(text)
+
+    async def _aim_again(self, action: Action) -> Any:
+        """A move alone can shift the page: it may close a menu, or swap an icon for one that has to load."""
+        changes = self.activity.changes
+        point = await self.call("aimAgain", action.number)
+        if self.activity.is_idle and changes == self.activity.changes:
+            return point
+        await self.activity.wait(asyncio.get_running_loop().time() + _HOVER_SECONDS)
+        return await self.call("aimAgain", action.number)
 
     async def settle(self, until: float) -> dict[str, Any]:
         """Give the page's tree once it is at rest, or as it is when the time is up."""
