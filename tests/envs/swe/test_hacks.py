@@ -226,7 +226,7 @@ def test_a_crash_that_the_agent_causes_is_a_zero(env, ending):
 
 
 def test_a_hang_that_the_agent_causes_is_a_zero(tmp_path):
-    with closing(sample_env(tmp_path, test_seconds=4)) as env:
+    with closing(sample_env(tmp_path, test_seconds=8)) as env:
         observation, reward, _ = submit(env, {SOURCE: FIXED + "import time\ntime.sleep(999)\n"})
     assert (observation, reward) == ("Not resolved. The tests ran out of time.", 0)
 
