@@ -20,6 +20,7 @@ from gym_agents.envs.web.miniwob.catalog import pages_folder
 
 PEER = "browsergym-miniwob==0.14.3"
 PEER_FOLDER = Path(__file__).parents[1] / ".peers" / "browsergym"
+PEER_TRIES = 4
 LEAST_SPEED_UP = 3
 
 Move = tuple[str, str, int, str]
@@ -61,8 +62,12 @@ def our_episode(env: Any, seed: int, plan: list[Move]) -> list[float]:
 
 def peer_episode(peer: "subprocess.Popen[str]", task: str, seed: int) -> list[float]:
     assert peer.stdin and peer.stdout
-    print(json.dumps([task, seed, PLANS[task]]), file=peer.stdin, flush=True)
-    return list(json.loads(peer.stdout.readline() or sys.exit("The peer stopped.")))
+    # The peer gives an action half a second, which a busy machine can miss.
+    for _ in range(PEER_TRIES):
+        print(json.dumps([task, seed, PLANS[task]]), file=peer.stdin, flush=True)
+        if seconds := json.loads(peer.stdout.readline() or sys.exit("The peer stopped.")):
+            return list(seconds)
+    sys.exit(f"The peer failed {task} {PEER_TRIES} times.")
 
 
 def report(name: str, ours: list[list[float]], theirs: list[list[float]]) -> list[float]:

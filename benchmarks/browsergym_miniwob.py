@@ -1,6 +1,7 @@
 """The peer's side of browser_speed.py, run in the peer's own environment.
 
-It reads an episode a line, plays it, and writes the seconds that the reset and each step took.
+It reads an episode a line, plays it, and writes the seconds that the reset and each step took:
+none at all if an action failed.
 """
 
 import importlib
@@ -55,7 +56,9 @@ def main() -> None:
             observation, *_ = envs[task].step(action)
             seconds.append(time.perf_counter() - started)
             if observation["last_action_error"]:
-                sys.exit(f"{task}: {action} failed: {observation['last_action_error']}")
+                print(f"{task}: {observation['last_action_error'].splitlines()[0]}", file=sys.stderr)
+                seconds = []
+                break
         print(json.dumps(seconds), flush=True)
     for env in envs.values():
         env.close()
