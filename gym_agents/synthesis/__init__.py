@@ -7,6 +7,7 @@ from gym_agents.core.exports import lazy_exports
 if TYPE_CHECKING:
     from gym_agents.synthesis.authored.definition import PythonWorld
     from gym_agents.synthesis.authored.job import GateReport, synth_gate
+    from gym_agents.synthesis.bugs.job import BugsReport, synth_bugs
     from gym_agents.synthesis.from_db.job import synth_from_db
     from gym_agents.synthesis.from_prompt.job import synth_from_prompt
     from gym_agents.synthesis.plans import (
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from gym_agents.synthesis.report import SynthReport
 
 __all__ = [
+    "BugsReport",
     "Compare",
     "Condition",
     "Difference",
@@ -35,6 +37,7 @@ __all__ = [
     "deleted",
     "inserted",
     "refuse_if",
+    "synth_bugs",
     "synth_from_db",
     "synth_from_prompt",
     "synth_gate",
@@ -44,6 +47,7 @@ __all__ = [
 
 # These are imported on first use, so that an environment loads no generator that it does not need.
 _LAZY = {
+    "BugsReport": "bugs.job",
     "Compare": "plans",
     "Condition": "plans",
     "Difference": "plans",
@@ -56,6 +60,7 @@ _LAZY = {
     "deleted": "proposal",
     "inserted": "proposal",
     "refuse_if": "plans",
+    "synth_bugs": "bugs.job",
     "synth_from_db": "from_db.job",
     "synth_from_prompt": "from_prompt.job",
     "synth_gate": "authored.job",
