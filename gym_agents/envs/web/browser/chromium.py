@@ -32,6 +32,8 @@ _ARGUMENTS = (
     "--disable-gpu",
     "--disable-smooth-scrolling",
 )
+# Left alone, Node lets the driver's garbage pile up over hundreds of episodes.
+_NODE_ARGUMENTS = ("--max-semi-space-size=4", "--heap-growing-percent=30")
 
 
 class _Loop(asyncio.SelectorEventLoop):
@@ -39,9 +41,11 @@ class _Loop(asyncio.SelectorEventLoop):
 
     driver: asyncio.SubprocessTransport | None = None
 
-    async def subprocess_exec(self, *args: Any, **kwargs: Any) -> Any:
+    async def subprocess_exec(self, protocol_factory: Any, program: Any, *args: Any, **kwargs: Any) -> Any:
         # In a session of its own, Ctrl-C does not reach it before we have closed the browser.
-        self.driver, protocol = await super().subprocess_exec(*args, **kwargs, start_new_session=True)
+        self.driver, protocol = await super().subprocess_exec(
+            protocol_factory, program, *_NODE_ARGUMENTS, *args, **kwargs, start_new_session=True
+        )
         return self.driver, protocol
 
 
