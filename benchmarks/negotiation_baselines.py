@@ -1,6 +1,7 @@
 """Print what blind strategies earn beside the oracle, in each seat, against the split's pool of opponents.
 
 A blind strategy pays no heed to what an offer is worth. The script fails if one comes near the oracle.
+Holding out is listed apart, since it is a real answer to opponents that concede with time.
 """
 
 import argparse
@@ -23,6 +24,17 @@ def always_accept(game: Any, side: int) -> str:
 
 def always_quit(game: Any, side: int) -> str:
     return "quit"
+
+
+def idle(game: Any, side: int) -> str:
+    return "accept" if game.turn >= game.max_turns - 2 else "reject"
+
+
+def hold_out(game: Any, side: int) -> str:
+    """Ask for all that has value, or for the list price or half the budget, and accept at the last move."""
+    if game.turn >= game.max_turns - 2:
+        return "accept"
+    return f"offer {game.write_terms(side, game.terms_for(side, 1.0))}"
 
 
 def own_midpoint(game: Any, side: int) -> str:
@@ -50,13 +62,14 @@ def oracle(game: Any, side: int) -> str:
     return reply
 
 
-POLICIES: dict[str, Policy] = {
+BLIND: dict[str, Policy] = {
     "Always accept": always_accept,
     "Always quit": always_quit,
     "Always its own midpoint": own_midpoint,
     "Always the midpoint of the offers": midpoint_of_offers,
-    "Oracle": oracle,
+    "Reject, and accept at the last move": idle,
 }
+POLICIES = BLIND | {"Hold out, and accept at the last move": hold_out, "Oracle": oracle}
 
 
 def scores(game: Any, side: int, policy: Policy, tasks: int) -> list[float]:
@@ -88,7 +101,7 @@ def main() -> int:
         margins = [1.96 * statistics.pstdev(each) / math.sqrt(len(each)) for each in samples]
         cells = [f"{mean:.2f} ± {margin:.2f}" for mean, margin in zip(means[-1], margins, strict=True)]
         print(f"| {name} | {' | '.join(cells)} |", flush=True)
-    closest = max(max(blind) / best for *blind, best in zip(*means, strict=True))
+    closest = max(max(blind) / best for *blind, _, best in zip(*means, strict=True))
     print(f"\nThe best blind strategy earns {closest:.0%} of the oracle's reward in its seat.")
     return int(closest > MOST_OF_THE_ORACLE)
 

@@ -32,9 +32,12 @@ def success_interval(results: Sequence[Sequence[bool]]) -> tuple[float, tuple[fl
 
 
 def mean_interval(results: Sequence[Sequence[float]]) -> tuple[float, float] | None:
-    """Give Student's 95% interval of the mean over tasks, from each task's attempts. One task has none."""
+    """Give Student's 95% interval of the mean over tasks, from each task's attempts.
+
+    There is none if all tasks have the same mean: they say nothing of the spread, which need not be 0.
+    """
     means = [fmean(attempts) for attempts in results]
-    if len(means) < 2:
+    if all(math.isclose(mean, means[0], abs_tol=1e-12) for mean in means):
         return None
     half = _student_quantile(len(means) - 1) * stdev(means) / math.sqrt(len(means))
     return fmean(means) - half, fmean(means) + half

@@ -9,7 +9,7 @@ from typing import Any
 
 from gym_agents.benchmarks.evaluation import Benchmark
 from gym_agents.benchmarks.lineup import OTHERS, Lineup, Naming, Player, keyed_urls, require_playable
-from gym_agents.benchmarks.standings import Scores, Standings
+from gym_agents.benchmarks.standings import Scores, Standings, seatings_of
 from gym_agents.core.errors import InputError, unknown_name
 from gym_agents.core.files import write_json
 from gym_agents.core.outputs import begun_with, claim_folder
@@ -62,7 +62,8 @@ def tournament(
     with claim_folder(folder, MANIFEST, TOURNAMENT_FORMAT, settings):
         labels = list(players)
         scores = Scores(labels, found.leads)
-        for seating in _seatings(len(players), len(found.leads)):
+        pairs = itertools.combinations(range(len(players)), 2)
+        for seating in (each for pair in pairs for each in seatings_of(pair, len(found.leads))):
             run = folder / "runs" / "-".join(map(str, seating))
             lineup = Lineup({seat: named[index] for seat, index in zip(found.leads, seating, strict=True)})
             summary = benchmark.run(lineup, run, progress, " v ".join(labels[index] for index in seating))
@@ -73,16 +74,6 @@ def tournament(
         standings = scores.standings()
         write_json(folder / "standings.json", {"format": TOURNAMENT_FORMAT, **asdict(standings)})
     return standings
-
-
-def _seatings(agents: int, seats: int) -> list[tuple[int, ...]]:
-    """Give the agent of each seat. One takes a seat and its rival the rest, for every seat and pair."""
-    seatings = (
-        tuple(one if place == seat else rival for place in range(seats))
-        for one, rival in itertools.permutations(range(agents), 2)
-        for seat in range(seats)
-    )
-    return list(dict.fromkeys(seatings))
 
 
 def _shared_scripts(found: Survey) -> list[str]:

@@ -45,29 +45,33 @@ class Standings:
     first_error: str | None
 
 
+def seatings_of(pair: tuple[int, int], seats: int) -> list[tuple[int, ...]]:
+    """Give the agent of each seat in a bout's seatings: each takes each seat, and its rival the rest."""
+    seatings = (
+        tuple(one if place == seat else rival for place in range(seats))
+        for one, rival in (pair, pair[::-1])
+        for seat in range(seats)
+    )
+    return list(dict.fromkeys(seatings))
+
+
 class Scores:
-    """What each agent earned in each seat against each rival, by task."""
+    """What each seat earned in each seating, by task."""
 
     def __init__(self, labels: Sequence[str], seats: Sequence[str]) -> None:
         self._labels, self._seats = labels, seats
-        self._earned: dict[tuple[int, int, str], dict[str, list[float]]] = defaultdict(dict)
+        self._earned: dict[str, dict[tuple[int, ...], list[list[float]]]] = defaultdict(dict)
         self._episodes, self._errors = 0, 0
         self._first_error: str | None = None
 
-    def add(self, seating: Sequence[int], episodes: Iterable[Episode]) -> None:
-        """A seat counts for its agent if the rival had all the others."""
-        alone = [
-            (seat, agent, next(rival for rival in seating if rival != agent))
-            for seat, agent in zip(self._seats, seating, strict=True)
-            if seating.count(agent) == 1
-        ]
+    def add(self, seating: tuple[int, ...], episodes: Iterable[Episode]) -> None:
         for episode in episodes:
             self._episodes += episode.scored
             self._errors += not episode.scored
             self._first_error = self._first_error or episode.error
-            for seat, agent, rival in alone if episode.scored else ():
-                by_seat = self._earned[agent, rival, episode.group]
-                by_seat.setdefault(seat, []).append(episode.seats[seat].reward)
+            if episode.scored:
+                rewards = [episode.seats[seat].reward for seat in self._seats]
+                self._earned[episode.group].setdefault(seating, []).append(rewards)
 
     def standings(self) -> Standings:
         earned = self._bouts()
@@ -107,15 +111,20 @@ class Scores:
         return Standings(table, self._episodes, self._errors, self._first_error)
 
     def _bouts(self) -> NDArray[np.float64]:
-        """Give mean rewards by task, agent, rival and seat. A bout that lost a seating to errors is NaN."""
-        tasks = sorted({task for _, _, task in self._earned})
-        agents = len(self._labels)
-        earned = np.full((len(tasks), agents, agents, len(self._seats)), np.nan)
-        for (row, task), pair in itertools.product(
-            enumerate(tasks), itertools.combinations(range(agents), 2)
-        ):
-            sides = {side: self._earned.get((side[0], side[1], task), {}) for side in (pair, pair[::-1])}
-            if all(len(by_seat) == len(self._seats) for by_seat in sides.values()):
-                for (agent, rival), by_seat in sides.items():
-                    earned[row, agent, rival] = [fmean(by_seat[seat]) for seat in self._seats]
+        """Give mean rewards by task, agent, rival and seat. A bout that lost a seating to errors is NaN.
+
+        Every seat that an agent held counts. If only its lone seats did, a weak agent would be credited with
+        the work of its strong teammates.
+        """
+        agents, seats = len(self._labels), len(self._seats)
+        earned = np.full((len(self._earned), agents, agents, seats), np.nan)
+        for pair in itertools.combinations(range(agents), 2):
+            seatings = seatings_of(pair, seats)
+            for row, (_, played) in enumerate(sorted(self._earned.items())):
+                if not played.keys() >= set(seatings):
+                    continue
+                for (agent, rival), seat in itertools.product((pair, pair[::-1]), range(seats)):
+                    held = (played[seating] for seating in seatings if seating[seat] == agent)
+                    means = [fmean(attempt[seat] for attempt in attempts) for attempts in held]
+                    earned[row, agent, rival, seat] = fmean(means)
         return earned

@@ -34,7 +34,10 @@ class EnvBase:
     random_ceiling: float = 0.2
     """The largest share of episodes that random play may solve."""
     score_range: tuple[float, float] | None = None
-    """The least and the most that a seat can earn, where the reward is a score and no play is sure of 1."""
+    """The least and the most that a seat can earn, where the reward is a score and no play is sure of 1.
+
+    An end that has no bound is infinite.
+    """
     blocking: bool = True
     """Whether a call may wait or compute for long. If so, the rollout loop gives it a thread."""
 
@@ -101,6 +104,7 @@ class EnvBase:
         self._tasks = None if inner.num_tasks is None else range(inner.num_tasks)
         for name in ("fingerprint", "repeatable", "forkable", "has_splits", "has_oracle", "blocking"):
             setattr(self, name, getattr(inner, name))
+        self.score_range = self.score_range or inner.score_range
 
     def out_of_turns(self) -> bool:
         """Say whether the turn limit is reached."""

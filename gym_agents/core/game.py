@@ -112,6 +112,10 @@ class TextGame(Seated, AECEnv[str, str, str | None]):
         """Give named figures about a seat in a game that has just ended. They pay nothing."""
         return {}
 
+    def artifacts(self, seat: str) -> Mapping[str, str]:
+        """Give what a seat has made, such as a patch, as named texts. A run stores them."""
+        return {}
+
     def fork(self) -> Self:
         """Copy this state into an independent environment."""
         twin: Self = self._fork_by_replay()

@@ -95,9 +95,15 @@ class Match(ABC):
         return bool(info.get("success", info.get("is_success", False)))
 
     def artifacts(self) -> dict[str, dict[str, str]]:
-        """Give what each seat has made. Only a `TextEnv` is asked: in others the name may mean anything."""
+        """Give what each seat has made. Only our classes are asked: in others the name may mean anything."""
         env = self.env.unwrapped
-        return {SOLO_SEAT: dict(env.artifacts())} if isinstance(env, TextEnv) else {}
+        if not self.is_game:
+            return {SOLO_SEAT: dict(env.artifacts())} if isinstance(env, TextEnv) else {}
+        from gym_agents.core.game import TextGame
+        from gym_agents.core.parallel import ParallelGame
+
+        seats = self.seats if isinstance(env, TextGame | ParallelGame) else ()
+        return {seat: dict(env.artifacts(seat)) for seat in seats}
 
     def fork(self) -> Self:
         if not self.forkable:

@@ -68,7 +68,7 @@ class OneSeat(TextEnv):
         self.splits = self.game.splits
         super().__init__(split=self.game.split, max_turns=self.game.max_turns, render_mode=render_mode)
         self.borrow_tasks(self.game)
-        self.random_ceiling, self.score_range = self.game.random_ceiling, self.game.score_range
+        self.random_ceiling = self.game.random_ceiling
         leads = [each for each in self.game.seats if each not in self.game.supporting_seats]
         if seat is None and len(leads) != 1:
             raise InputError(f"Name the seat to play too: seat= one of {', '.join(self.game.seats)}.")
@@ -140,6 +140,9 @@ class OneSeat(TextEnv):
 
     def measures(self) -> Mapping[str, float]:
         return self.game.measures(self.seat)
+
+    def artifacts(self) -> Mapping[str, str]:
+        return self.game.artifacts(self.seat)
 
     def task_key(self) -> str:
         return self.game.task_key()

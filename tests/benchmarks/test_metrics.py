@@ -41,6 +41,11 @@ def test_a_means_interval_is_students_over_tasks(tasks, quantile):
     assert mean_interval(results) == pytest.approx((0.5 - half, 0.5 + half), abs=1e-3)
 
 
+@pytest.mark.parametrize("results", [[[1]], [[1], [1], [1]], [[0.1, 0.2], [0.15], [0.3, 0]]])
+def test_tasks_that_all_agree_give_no_interval_rather_than_one_without_width(results):
+    assert mean_interval(results) is None
+
+
 def test_measures_are_kept_apart_by_seat_and_kind_of_task():
     def episode(group, kind, share):
         seats = {

@@ -1,5 +1,6 @@
 import json
 import math
+import statistics
 
 import numpy as np
 import pytest
@@ -36,7 +37,16 @@ class Digits(TextGame):
         return GameOutcome(done=True, rewards=rewards)
 
 
+class Majority(Digits):
+    """Every seat is paid the digit that most of them said."""
+
+    def act(self, actions):
+        digit = statistics.mode(map(int, actions.values()))
+        return GameOutcome(done=True, rewards={seat: {"task": digit} for seat in self.seats})
+
+
 gym_agents.register("Digits-v0", Digits)
+gym_agents.register("Majority-v0", Majority)
 
 
 class Says:
@@ -67,6 +77,14 @@ def test_swapping_seats_cancels_the_better_seat(tmp_path, players, seatings):
     assert middle.by_seat["player_1"] == pytest.approx(0.2)
     runs = [list(gym_agents.read_episodes(run)) for run in (tmp_path / "runs").iterdir()]
     assert len({tuple(sorted(each.turns[0].observation for each in run)) for run in runs}) == 1
+
+
+def test_a_weak_agent_is_not_credited_with_its_teammates_work(tmp_path):
+    agents = ["script:1", "script:3"]
+    standings = gym_agents.tournament("Majority-v0", agents, tmp_path, tasks=3, options={"players": 3})
+    assert records(standings) == [("script:3", 3, 0, 0), ("script:1", 0, 0, 3)]
+    # An agent holds each seat twice as one of a pair, and once alone.
+    assert [each.mean_reward for each in standings.table] == pytest.approx([7 / 3, 5 / 3])
 
 
 def test_equal_agents_draw(tmp_path):

@@ -111,7 +111,7 @@ def _oracle_beats(subject: Subject, match: Match, rival: Policy, name: str) -> s
     if not match.has_oracle:
         raise NotPromised("a game's rewards, and scores, are measured against the oracle")
     least, most = match.declared("score_range") or (0, 0)
-    lead = _LEAD * (most - least)
+    lead = _LEAD * (most - least) if math.isfinite(most - least) else 0
 
     def mean_return(seat: str, policy: Policy) -> float:
         def seated(play: Play, mover: str) -> str:

@@ -8,7 +8,7 @@ from gym_agents.core.game import GameOutcome, TextGame
 from gym_agents.core.seating import find_seat
 from gym_agents.envs.negotiation.moves import quoted, read_reply, refusal
 from gym_agents.envs.negotiation.pools import Pool, pool_for
-from gym_agents.envs.negotiation.strategies import STRATEGIES, Outlook, Strategy, patient
+from gym_agents.envs.negotiation.strategies import ORACLE, STRATEGIES, Outlook, Strategy
 
 Terms = TypeVar("Terms")
 
@@ -47,6 +47,7 @@ class Negotiation(TextGame, Generic[Terms]):
     names: tuple[str, str]
     """What each seat is called in the other's observations."""
     offer_form: str
+    oracle_strategy = ORACLE
 
     def __init__(
         self,
@@ -165,8 +166,10 @@ class Negotiation(TextGame, Generic[Terms]):
         return self.briefing(side) + self._public_state
 
     def script(self, seat: str) -> str:
+        """A script's time passes only as it hears offers, so that a seat earns nothing by idling."""
         side = self._side(seat)
-        return self._reply(side, STRATEGIES[self.casting.get(self.seats[side], self._drawn[side])])
+        strategy = STRATEGIES[self.casting.get(self.seats[side], self._drawn[side])]
+        return self._reply(side, strategy, min(self.records[side].moves, len(self.records[1 - side].offers)))
 
     def oracle(self, seat: str) -> str:
         """It knows only what its seat does, so that it can be imitated."""
@@ -174,7 +177,7 @@ class Negotiation(TextGame, Generic[Terms]):
         is_last = self.records[side].moves + 1 >= self._moves_of(side)
         if is_last and self._standing is not None and self.gains_from(side, self._standing):
             return "accept"
-        return self._reply(side, patient)
+        return self._reply(side, self.oracle_strategy, self.records[side].moves)
 
     def noop(self, seat: str) -> str:
         return "quit"
@@ -211,9 +214,9 @@ class Negotiation(TextGame, Generic[Terms]):
         except InvalidAction:
             return False
 
-    def _reply(self, side: int, strategy: Strategy) -> str:
+    def _reply(self, side: int, strategy: Strategy, elapsed: int) -> str:
         move, heard = self.records[side].moves, self.records[1 - side].worths
-        progress = min(1.0, move / max(1, self._moves_of(side) - 1))
+        progress = min(1.0, elapsed / max(1, self._moves_of(side) - 1))
         demand, leaves, talk = strategy(Outlook(move, progress, heard, self._tempers[side]))
         terms = self.terms_for(side, demand)
         if side == self._mover and self._standing is not None and heard[-1] >= self.worth(side, terms):

@@ -13,8 +13,8 @@ _MOVE = re.compile(
     r"|(?:counter[- ]?)?offer|propose)(?![a-z]) ?:? ?(?:(?:of|at) )?(.*)",
     re.ASCII,
 )
-# What follows a mark must not look like more of the terms, as in `offer 120 - 130`.
-_TALK_BEGINS = re.compile(r"(?:[.!;] | [-\u2013\u2014] |\|) ?(?![ \d$€£¥])")
+# What follows a mark must not look like more of the terms, as in `120 - 130` or `books=1; hats=2`.
+_TALK_BEGINS = re.compile(r"(?:[.!;] | [-\u2013\u2014] |\|) ?(?![ \d$€£¥]|and \d|\w+ ?[=:] ?\d)")
 _MARKUP = re.compile(r"[*`\[\]\"\u201c\u201d]")
 # The usual reply, which needs none of the tidying.
 _PLAIN_OFFER = re.compile(

@@ -13,7 +13,7 @@ class Outlook(NamedTuple):
     move: int
     """How many moves the seat has made."""
     progress: float
-    """0 at its first move, and 1 at its last."""
+    """0 at its first move, and 1 at its last if the other seat has kept making offers."""
     heard: Sequence[float]
     """What each of the other seat's offers was worth to it."""
     temper: float
@@ -95,13 +95,23 @@ def touchy(view: Outlook) -> Stance:
     return Stance(demand, talk="That is insulting." if insults and insults[-1] else "")
 
 
-def patient(view: Outlook) -> Stance:
-    """The oracle's: one far anchor, then ever better offers, but always for more than it has been offered."""
-    if not view.move:
-        return Stance(1.6)
-    outbid = view.heard[-1] + 0.4 * (1 - view.progress) if view.heard else 0.0
-    return Stance(max(outbid, _between(0.94, 0.25, view.progress)))
+class Patient(NamedTuple):
+    """The oracle's: an anchor, then ever better offers, but for more than it has been offered."""
 
+    anchor: float
+    start: float
+    end: float
+    margin: float
+
+    def __call__(self, view: Outlook) -> Stance:
+        if not view.move:
+            return Stance(self.anchor)
+        outbid = view.heard[-1] + self.margin * (1 - view.progress) if view.heard else 0.0
+        return Stance(max(outbid, _between(self.start, self.end, view.progress)))
+
+
+ORACLE = Patient(anchor=2.0, start=1.3, end=0.5, margin=0.6)
+"""`benchmarks/negotiation_oracle.py` chooses these figures, on the train split alone."""
 
 TRAINING: dict[str, Strategy] = {
     each.__name__: each for each in (firm, conceding, reciprocal, hard_anchor, hostile)

@@ -1,6 +1,7 @@
 """The base class of games in which several seats play one single-agent environment together."""
 
 import copy
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Self
 
@@ -58,6 +59,9 @@ class Workflow(TextGame):
         except InputError:
             inner.close()
             raise
+        if not self.score_range and (inner_range := inner.declared("score_range")):
+            # What `pay` takes from a seat has no known bound.
+            self.score_range = (-math.inf, inner_range[1])
         if isinstance(inner.env.unwrapped, EnvBase):
             self.borrow_tasks(inner.env.unwrapped)
         else:

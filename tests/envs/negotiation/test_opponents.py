@@ -83,6 +83,14 @@ def test_the_strategies_behave_as_they_are_named(lamp):
     assert second == pytest.approx((first + 1010) / 2, abs=1)
 
 
+@pytest.mark.parametrize("name", sorted(TRAINING))
+def test_a_seat_that_makes_no_offer_wins_no_concession(lamp, name):
+    game = lamp()
+    game.cast("seller", name)
+    finish(game, lambda seat: game.script(seat) if seat == "seller_0" else "reject")
+    assert len(game.records[1].offers) == 5 and len(set(game.records[1].offers)) == 1
+
+
 @pytest.mark.parametrize(
     ("options", "expected"),
     [
@@ -154,7 +162,8 @@ def test_one_seat_plays_exactly_as_the_game_does(env, side):
 
 @pytest.mark.parametrize("env", ["Bargaining-Buyer-v0", "Bargaining-Seller-v0"])
 def test_blind_strategies_earn_far_less_than_the_oracle(env):
-    env = gym_agents.make(env, split="test")
+    """On the train split: a bar on the test split would be a reason to tune the oracle there."""
+    env = gym_agents.make(env, split="train")
 
     def mean_reward(policy):
         rewards = []

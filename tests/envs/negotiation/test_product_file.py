@@ -52,6 +52,9 @@ def test_products_are_read_as_people_save_them(tmp_path, name, content, currency
         ("a.csv", "title,price,cost\nDesk,5,2\nRug,5,#REF!\n", "line 3: the cost '#REF!' is not a number"),
         ("a.csv", "title,price\nDesk,5\nRug,-5\n", "line 3: the price must be from 0.01"),
         ("a.csv", "title;price\nDesk;1.299\n", "line 2: price '1.299' may be 1.299 or 1299"),
+        ("a.csv", "title,price\nDesk,1.299 €\n", "line 2: the price '1.299' may be 1.299 or 1299"),
+        ("a.csv", 'title,price\nRug,"12,50"\nDesk,"1,299"\n', "line 3: the price '1,299' may be"),
+        ("a.csv", "title,price,cost %\nDesk,50,60\n", "if 'cost_percent' is the cost"),
         ("a.csv", "title;price\nDesk;1.50\nRug;2,50\n", "line 3: the price '2,50' is not written like"),
         ("a.csv", "title,price\nDesk,5\nMat,6\nRug,1,299\n", "line 4: there are 3 values"),
         ("a.csv", "title,price,cost\nDesk,$5,€2\n", "line 2: .* one currency"),
@@ -68,6 +71,17 @@ def test_products_are_read_as_people_save_them(tmp_path, name, content, currency
 def test_a_bad_file_is_refused_with_its_line_and_cause(tmp_path, name, content, cause):
     with pytest.raises(InputError, match=f"{name}.*{cause}"):
         products_of(tmp_path, content, name)
+
+
+def test_a_json_number_is_not_read_in_the_style_of_the_texts_beside_it(tmp_path):
+    text = '{"title": "A", "price": 12.345}\n{"title": "B", "price": "1,299"}'
+    assert [each.list_price for each in products_of(tmp_path, text, "a.jsonl")] == [12_35, 1299_00]
+    with pytest.raises(InputError, match=r"line 1: the price '12\.345' may be 12\.345 or 12345"):
+        products_of(tmp_path, text.replace("1,299", "1.299,50"), "b.jsonl")
+
+
+def test_a_price_with_no_sign_is_in_the_files_currency(tmp_path):
+    assert [each.currency for each in products_of(tmp_path, "title,price\nA,40\nB,€50\n")] == ["€", "€"]
 
 
 def test_a_price_history_follows_its_benchmarks_rule(tmp_path):

@@ -101,6 +101,13 @@ def test_an_unclear_assignment_is_refused(begin, reply):
     assert "executor" in match.observations["planner_0"]
 
 
+def test_a_report_after_other_text_is_not_played_as_an_action(begin):
+    match = begin("PlannerExecutor-v0", env="SearchQA-v0")
+    move(match, "Look it up.", "Done. <report>Perhaps <answer>Paris</answer></report>")
+    assert (match.ending, match.env.submitted, match.movers) == (None, 0, ("executor_0",))
+    assert "only <report>" in match.observations["executor_0"]
+
+
 def test_a_team_that_only_talks_is_truncated(begin):
     match = begin("PlannerExecutor-v0", env="TeamLedger-v0")
     move(match, *["go", "<report></report>"] * 5)

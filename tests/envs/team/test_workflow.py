@@ -8,6 +8,7 @@ import pytest
 import gym_agents
 from gym_agents import AnyText, Ending, InfrastructureError, InputError, Outcome, Task
 from gym_agents.agents import OracleAgent
+from gym_agents.benchmarks.checks.suite import make_subject, run_check
 from gym_agents.envs.team.workflow import Workflow
 from gym_agents.rollout import Job, run_episodes
 from tests.support.commands import ROOT
@@ -131,9 +132,26 @@ def test_promises_splits_rewards_measures_and_close_are_inherited(begin, game):
         env.fork()
     assert all((parts["task"], parts["style"]) == (0.5, -0.25) for parts in oracles_finish(match).values())
     assert not match.succeeded(match.seats[0]) and match.infos[match.seats[0]]["measures"]["ink"] == 7
-    assert env.artifacts(match.seats[0]) == {"page": "text"}
     match.close()
     assert closed == [True]
+
+
+@pytest.mark.parametrize(
+    ("game", "options"),
+    [("PlannerExecutor-v0", {}), ("Debate-v0", {"parallel": True}), ("Debate-v0", {"seat": "debater_1"})],
+)
+def test_a_run_stores_what_the_environment_made(game, options):
+    [episode] = run_episodes([Job(Task(game, {"env": "TeamFinite-v0", **options}), "g")], OracleAgent())
+    assert episode.seats and all(seat.artifacts == {"page": "text"} for seat in episode.seats.values())
+
+
+def test_a_workflow_over_a_score_is_checked_as_a_score_whatever_its_own_costs(game):
+    options = {"env": "MultiIssue-v0", "env_options": {"seat": "player_0"}}
+    seat = gym_agents.make(game, **options).seats[0]
+    for chosen in (options, options | {"seat": seat}):
+        subject = make_subject(game, chosen, 6)
+        results = [run_check(name, subject) for name in ("oracle", "noop", "random")]
+        assert {each.status for each in results} == {"passed"}, results
 
 
 def test_a_failure_of_the_environment_is_never_scored(game):

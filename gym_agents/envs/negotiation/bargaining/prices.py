@@ -7,10 +7,10 @@ from gym_agents.envs.negotiation.moves import refusal
 MAX_CENTS = 10**14
 
 _CURRENCIES = {
-    "$": re.compile(r"(?:us ?)?\$|usd|dollars?"),
-    "€": re.compile(r"€|eur(?:os?)?"),
-    "£": re.compile(r"£|gbp|pounds?"),
-    "¥": re.compile(r"¥|jpy|yen"),
+    "$": re.compile(r"(?:us ?)?\$|(?<![a-z])(?:usd|dollars?)"),
+    "€": re.compile(r"€|(?<![a-z])eur(?:os?)?"),
+    "£": re.compile(r"£|(?<![a-z])(?:gbp|pounds?)"),
+    "¥": re.compile(r"¥|(?<![a-z])(?:jpy|yen)"),
 }
 _AMOUNT = re.compile(r"([0-9]*|[1-9][0-9]{0,2}(?:,[0-9]{3})+)(?:\.([0-9]+))?")
 _EXPONENT = re.compile(r"[0-9.]+e[-+]?[0-9]+")
@@ -27,7 +27,7 @@ def read_price(text: str, currency: str) -> int:
     if found is None or not number:
         if number.startswith(("-", "\N{MINUS SIGN}")):
             raise refusal(text, "is negative. A price must be above 0.")
-        if any(pattern.match(number) for pattern in _CURRENCIES.values()):
+        if any(sign != currency and pattern.search(number) for sign, pattern in _CURRENCIES.items()):
             raise refusal(text, f"is in another currency. Prices here are in {currency}.")
         if _EXPONENT.fullmatch(number):
             raise refusal(text, "has an exponent. Write the price in plain digits.")

@@ -23,6 +23,7 @@ from gym_agents.envs.negotiation.bargaining.products import (
 from gym_agents.synthesis.from_db.reading.csv_file import Sheet, read_sheet
 from gym_agents.synthesis.from_db.reading.csv_values import typed_columns
 
+_SHEETS = (".csv", ".tsv", ".txt")
 _TITLE = ("title", "name", "product_name", "product", "item_name", "item")
 _PRICES = {
     "price": ("list_price", "asking_price", "price"),
@@ -32,6 +33,7 @@ _PRICES = {
     "budget": ("budget", "buyer_budget"),
 }
 _TOTAL = re.compile(r"(grand |sub)?(totals?|sum):?", re.IGNORECASE)
+_THOUSANDS = re.compile(r"[1-9][0-9]{0,2}[.,][0-9]{3}")
 _SIGNS = {"usd": "$", "eur": "€", "gbp": "£", "jpy": "¥"}
 _CURRENCY = re.compile(r"(?:us)?([$€£¥])|(?<![a-z])(usd|eur|gbp|jpy)(?![a-z])", re.IGNORECASE)
 _AT_AN_END = re.compile(rf"^(?:{_CURRENCY.pattern})\s*|\s*(?:{_CURRENCY.pattern})$", re.IGNORECASE)
@@ -54,9 +56,12 @@ def _read(path: Path, stamp: object, draw_budgets: bool) -> ProductFile:
     if not written:
         raise InputError(f"{path} has no products.")
     rows = [_with_plain_names(row) for row in written]
+    signs = [_currency(row) for row in written]
+    named = set(filter(None, signs))
+    usual = named.pop() if len(named) == 1 else "$"
     products = [
-        _product(row, prices, _currency(original), draw_budgets)
-        for row, original, prices in zip(rows, written, _prices(rows, delimiter), strict=True)
+        _product(row, prices, sign or usual, draw_budgets)
+        for row, sign, prices in zip(rows, signs, _prices(rows, delimiter), strict=True)
     ]
     labels = [row.text("split", default="").lower() for row in rows]
     # A shop lists one product in several colours, with titles that differ only at the end.
@@ -71,7 +76,7 @@ def _rows(path: Path) -> tuple[list[Record], str]:
     suffix = path.suffix.lower()
     if path.is_dir() or suffix in (".xlsx", ".xls", ".ods", ".numbers"):
         raise InputError(f"{path} is not a CSV or JSONL file. Save the products as one.")
-    if suffix not in (".csv", ".tsv", ".txt"):
+    if suffix not in _SHEETS:
         return list(read_records(path)), ","
     left_out: list[str] = []
     sheet = read_sheet(path, left_out)
@@ -87,7 +92,7 @@ def _rows(path: Path) -> tuple[list[Record], str]:
 @functools.lru_cache(maxsize=256)
 def _plain_name(name: str) -> str:
     """`List Price (USD)` and `listPrice` are `list_price`."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", _CURRENCY.sub("", name))
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", _CURRENCY.sub("", name.replace("%", " percent")))
     return "_".join(re.findall(r"[^\W_]+", spaced.lower())).replace("listprice", "list_price")
 
 
@@ -101,13 +106,13 @@ def _with_plain_names(row: Record) -> Record:
 
 
 def _currency(row: Record) -> str:
-    """Take it from the prices, their headers or a field `currency`."""
+    """Take it from the prices, their headers or a field `currency`. It is empty if none is named."""
     known = {name for names in _PRICES.values() for name in names} | {"currency"}
     text = " ".join(f"{name} {value}" for name, value in row.fields.items() if _plain_name(name) in known)
     signs = {sign or _SIGNS[code.lower()] for sign, code in _CURRENCY.findall(text)}
     if len(signs) > 1:
         raise row.error(f"the prices are in {' and '.join(sorted(signs))}. Use one currency.")
-    return signs.pop() if signs else "$"
+    return signs.pop() if signs else ""
 
 
 def _prices(rows: list[Record], delimiter: str) -> Iterator[dict[str, int]]:
@@ -125,10 +130,20 @@ def _prices(rows: list[Record], delimiter: str) -> Iterator[dict[str, int]]:
             if cell := cells[role][place]:
                 if values[place] is None or kind == "BOOLEAN":
                     raise row.error(f"the {role} {cell!r:.40} is not a number.")
-                prices[role] = int((100 * Decimal(str(values[place]))).to_integral_value(ROUND_HALF_UP))
+                amount = Decimal(str(values[place]))
+                _refuse_two_readings(row, role, cell, amount)
+                prices[role] = int((100 * amount).to_integral_value(ROUND_HALF_UP))
                 if not 0 < prices[role] < MAX_CENTS:
                     raise row.error(f"the {role} must be from 0.01 to under 10^12, not {cell!r:.40}.")
         yield prices
+
+
+def _refuse_two_readings(row: Record, role: str, cell: str, amount: Decimal) -> None:
+    """`1.299` is a fraction only as a JSON number, and there it must not be taken for thousands."""
+    may_be_number = row.path.suffix.lower() not in _SHEETS and str(row.get(*_PRICES[role])) == cell
+    if _THOUSANDS.fullmatch(cell) and (amount < 1000) != (may_be_number and "." in cell):
+        readings = f"{cell.replace(',', '.')} or {cell[:-4]}{cell[-3:]}"
+        raise row.error(f"the {role} {cell!r} may be {readings}. Write it with two decimals.")
 
 
 def _cell(value: object) -> str:

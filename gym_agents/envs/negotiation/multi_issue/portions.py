@@ -8,7 +8,7 @@ from gym_agents.envs.negotiation.multi_issue.scenarios import KINDS, Counts
 
 _LEAD_IN = re.compile(r"(?:i )?(?:keep|get|take) ")
 _ENTRY = re.compile(r"([0-9]{1,6}) ?([a-z]+)|([a-z]+) ?[=:] ?([0-9]{1,6})")
-_FILLER = re.compile(r"(?:[ ,]|and)*")
+_FILLER = re.compile(r"(?:[ ,;]|and)*")
 _NUMBERS = re.compile(r"[0-9]{1,6}(?:[ ,]+[0-9]{1,6})*")
 
 
@@ -21,6 +21,8 @@ def read_portion(text: str, counts: Counts) -> Counts:
         portion = tuple(map(int, listed.replace(",", " ").split()))
         if len(portion) != len(counts):
             raise refusal(text, f"needs {len(counts)} counts, or the name of each kind.")
+    elif listed.endswith((",", ";", " and")):
+        raise refusal(text, "is unfinished. Name all that you keep on one line.")
     elif listed == "nothing" or (listed and _FILLER.fullmatch(_ENTRY.sub("", listed))):
         named: dict[str, int] = {}
         for count, name, name_first, count_last in _ENTRY.findall(listed):

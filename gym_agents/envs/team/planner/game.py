@@ -82,6 +82,8 @@ class PlannerExecutor(Workflow):
             self._assign(action)
         elif action.startswith("<report>") or not self._actions_left:
             self._report(seat, action.removeprefix("<report>").removesuffix("</report>").strip())
+        elif "<report>" in action and action.endswith("</report>"):
+            raise InvalidAction("Reply with one action, or with only <report>...</report>.")
         else:
             self._execute(seat, action)
 
