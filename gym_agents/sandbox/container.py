@@ -100,8 +100,9 @@ def _settings(image: str, blueprint: Blueprint) -> dict[str, Any]:
     """The engine's own form. The SDK's wrappers would add the host's proxy variables."""
     limits = blueprint.limits
     scratch = f"rw,exec,nosuid,nodev,size={limits.disk_mb}m,uid={NOBODY},gid={NOBODY},mode=755"
-    # The work tree, /tmp and a snapshot are charged here too. The supervisor holds processes to their share.
-    memory = (limits.memory_mb + 3 * limits.disk_mb + SHARED_MEMORY_MB + _SUPERVISOR_MB) * MEGABYTE
+    # The supervisor holds processes to their share. Also charged here are the work tree, /tmp, the kernel's
+    # records of their files, and a snapshot of up to twice the disk.
+    memory = (limits.memory_mb + 5 * limits.disk_mb + SHARED_MEMORY_MB + _SUPERVISOR_MB) * MEGABYTE
     # Docker would leave what is mounted below a folder writable, so it is not shown.
     read_only = {"Type": "bind", "ReadOnly": True, "BindOptions": {"NonRecursive": True}}
     return {

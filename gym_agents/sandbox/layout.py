@@ -12,6 +12,8 @@ NOBODY = 65534
 HOST_NAME = "sandbox"
 MEGABYTE = 1 << 20
 SHARED_MEMORY_MB = 64
+FILES_PER_MB = 256
+"""As many as fit if none is empty."""
 SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin"
 VARIABLES = {"HOME": "/tmp", "USER": "nobody", "LANG": "C.UTF-8", "TERM": "dumb", "PAGER": "cat"}
 

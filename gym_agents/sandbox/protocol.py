@@ -26,7 +26,7 @@ class Limits:
     processes: int = 128
     """Threads count too."""
     disk_mb: int = 512
-    """For the work tree, and as much again for `/tmp`."""
+    """For the work tree, and as much again for `/tmp`. Each may hold 256 files for each MB."""
     output_bytes: int = 65_536
     """Kept from each command: its start and its end."""
 

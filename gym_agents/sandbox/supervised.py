@@ -10,7 +10,7 @@ from typing import Protocol
 
 from gym_agents.core.errors import InfrastructureError, require_count
 from gym_agents.sandbox.inside.wire import CUT, FAILED, REPLY, REQUEST, RESTARTED, TIMED_OUT
-from gym_agents.sandbox.layout import MEGABYTE, VARIABLES
+from gym_agents.sandbox.layout import FILES_PER_MB, MEGABYTE, VARIABLES
 from gym_agents.sandbox.protocol import Blueprint, Result, require_seconds
 
 START = ("python3", "-I", "-S", "-X", "utf8", "-c", "exec(eval(input()))")
@@ -51,12 +51,12 @@ class Supervised:
         self._received = bytearray()
         self._owner = os.getpid()
         self._end = weakref.finalize(self, _end_if_ours, link, self._owner)
+        memory, files = self._limits.memory_mb * MEGABYTE, self._limits.disk_mb * FILES_PER_MB
         settings = (
             blueprint.workdir,
             {**VARIABLES, **blueprint.variables},
-            self._limits.memory_mb * MEGABYTE,
-            self._limits.processes if limit_processes else None,
             self._limits.output_bytes,
+            (memory, self._limits.processes, files, limit_processes),
         )
         program = _LOADER.format(sources=_sources(), settings=settings)
         self._exchange(f"{program!a}\n".encode(), 0, 0, "did not start")
@@ -162,5 +162,5 @@ def _end_if_ours(link: Link, owner: int) -> str:
 def _sources() -> list[tuple[str, str]]:
     """The supervisor's modules, each after those that it imports."""
     folder = resources.files(_PACKAGE)
-    names = ("wire", "processes", "shell", "files", "supervisor")
+    names = ("wire", "shield", "usage", "processes", "shell", "files", "supervisor")
     return [(f"{_PACKAGE}.{name}", (folder / f"{name}.py").read_text(encoding="utf-8")) for name in names]

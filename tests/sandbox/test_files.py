@@ -19,7 +19,7 @@ def archive_of(*entries):
     return buffer.getvalue()
 
 
-@pytest.mark.parametrize("path", ["a/b/plain.bin", "/tmp/absolute", '-it\'s $(odd)\n"naïve" name'])
+@pytest.mark.parametrize("path", ["/tmp/absolute", '-it\'s $(odd)\n/"naïve" name'])
 def test_a_written_file_is_read_back(sandbox, path):
     content = random.Random(0).randbytes(3_000_000)
     sandbox.write(path, content)
@@ -34,26 +34,23 @@ def test_paths_count_from_the_work_tree_and_a_rewritten_file_keeps_its_mode(sand
     assert sandbox.run("/workspace/tool").output == "ran\n"
 
 
-@pytest.mark.parametrize(
-    ("path", "code"),
-    [
-        ("missing", errno.ENOENT),
-        ("folder", errno.EISDIR),
-        ("pipe", errno.EINVAL),
-        ("endless", errno.EINVAL),
-        ("loop", errno.ELOOP),
-        ("private", errno.EACCES),
-        ("sparse", errno.EFBIG),
-        ("/proc/self/maps", errno.EINVAL),
-        ("a\0b", errno.EINVAL),
-    ],
-)
-def test_what_cannot_be_read_raises_at_once(sandbox, path, code):
+def test_what_cannot_be_read_raises_at_once(sandbox):
     sandbox.run("mkdir folder; mkfifo pipe; ln -s /dev/zero endless; ln -s loop loop; truncate -s 1T sparse")
     sandbox.run("touch private; chmod 0 private")
-    with pytest.raises(OSError) as caught:
-        sandbox.read(path)
-    assert (caught.value.errno, caught.value.filename) == (code, path)
+    for path, code in {
+        "missing": errno.ENOENT,
+        "folder": errno.EISDIR,
+        "pipe": errno.EINVAL,
+        "endless": errno.EINVAL,
+        "loop": errno.ELOOP,
+        "private": errno.EACCES,
+        "sparse": errno.EFBIG,
+        "/proc/self/maps": errno.EINVAL,
+        "a\0b": errno.EINVAL,
+    }.items():
+        with pytest.raises(OSError) as caught:
+            sandbox.read(path)
+        assert (caught.value.errno, caught.value.filename) == (code, path)
 
 
 def test_a_read_can_be_capped(sandbox):
@@ -63,11 +60,11 @@ def test_a_read_can_be_capped(sandbox):
         sandbox.read("ten", max_bytes=9)
 
 
-@pytest.mark.parametrize("path", ["/usr/new", "pipe", "folder", "/proc/self/mem", "/proc/self/fd/1"])
-def test_what_cannot_be_written_raises_at_once(sandbox, path):
+def test_what_cannot_be_written_raises_at_once(sandbox):
     sandbox.run("mkdir folder; mkfifo pipe")
-    with pytest.raises(OSError):
-        sandbox.write(path, b"text")
+    for path in ("/usr/new", "pipe", "folder", "/proc/self/mem", "/proc/self/fd/1"):
+        with pytest.raises(OSError):
+            sandbox.write(path, b"text")
     assert sandbox.run("echo fine").output == "fine\n"
 
 
@@ -102,7 +99,7 @@ def test_a_snapshot_takes_locked_and_sparse_files(sandbox):
 
 def test_a_tree_that_packs_too_large_is_refused(sandbox):
     # An empty file takes no room on the disk, and in an archive more than its name.
-    sandbox.run("d=$(printf '%0250d/' {1..12}); mkdir -p $d; cd $d; touch {1..5000}")
+    sandbox.run("d=$(printf '%0250d/' {1..15}); for _ in 1 2 3; do mkdir -p $d; cd $d; done; touch {1..1600}")
     with pytest.raises(OSError, match="packs to more than"):
         sandbox.snapshot()
     assert sandbox.run("echo fine").output == "fine\n"

@@ -1,5 +1,6 @@
 import gc
 import os
+import signal
 import subprocess
 import sys
 import time
@@ -60,6 +61,13 @@ class Traces:
             self._engine.api.containers(all=True, filters=self._containers) if self._engine else []
         )
 
+    def kill_from_outside(self):
+        if self._engine:
+            self._engine.api.kill(self._containers["id"])
+        else:
+            (supervisor,) = (path for path in self._inside if command_of(path).startswith(b"python3"))
+            os.kill(int(supervisor.name), signal.SIGKILL)
+
     def _marked(self):
         return [path for path in processes() if command_of(path).startswith(self._name.encode())]
 
@@ -95,18 +103,22 @@ def traces(sandbox_kind, request):
 
 
 def test_nothing_is_left_after_close(make_sandbox, traces):
-    descriptors = len(os.listdir("/proc/self/fd"))  # noqa: PTH208
     sandbox = make_sandbox()
     sandbox.run(traces.setup)
     traces.find(os.getpid())
     assert len(traces.left()) >= 3
     sandbox.close()
     assert traces.left() == []
-    # The test's own client may have opened a connection.
-    assert len(os.listdir("/proc/self/fd")) <= descriptors + 2  # noqa: PTH208
     sandbox.close()
     with pytest.raises(InfrastructureError, match="closed"):
         sandbox.run("true")
+
+
+def test_closing_frees_every_descriptor(make_sandbox):
+    gc.collect()
+    before = set(os.listdir("/proc/self/fd"))  # noqa: PTH208
+    make_sandbox().close()
+    assert set(os.listdir("/proc/self/fd")) <= before  # noqa: PTH208
 
 
 def test_a_sandbox_that_is_dropped_ends(sandbox_kind, traces):
@@ -154,10 +166,12 @@ def test_a_forked_child_can_neither_use_nor_end_its_parents_sandbox(sandbox_kind
     assert done.stdout == "A sandbox can be used only by the process that opened it.\nalive\n\n"
 
 
-def test_a_sandbox_that_dies_is_an_error_and_never_a_result(make_sandbox):
+def test_a_sandbox_that_is_killed_from_outside_is_an_error_and_never_a_result(make_sandbox, traces):
     sandbox = make_sandbox()
-    # With no descriptor to spare, the supervisor cannot go on.
-    starve = "python3 -c 'import resource as r; r.prlimit(1, r.RLIMIT_NOFILE, (0, 0))'"
-    with pytest.raises(InfrastructureError, match="The sandbox"):
-        sandbox.run(starve)
-        sandbox.run_apart("true")
+    with ThreadPoolExecutor(1) as runner:
+        running = runner.submit(sandbox.run, f"{traces.setup}; sleep 600")
+        traces.find(os.getpid())
+        traces.kill_from_outside()
+        with pytest.raises(InfrastructureError, match="has died"):
+            running.result()
+    wait_until(lambda: traces.left() == [])

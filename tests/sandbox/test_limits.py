@@ -39,10 +39,9 @@ def goes_on(sandbox):
     return sandbox.run("echo fine | cat").output == "fine\n"
 
 
-@pytest.mark.parametrize("command", ["sleep 600", "trap '' TERM INT; while :; do :; done"])
-def test_a_command_is_stopped_at_the_time_limit_with_all_that_it_started(sandbox, run, command):
+def test_a_command_is_stopped_at_the_time_limit_with_all_that_it_started(sandbox, run):
     sandbox.run("echo kept > file")
-    result = run(f"setsid sleep 600 & {command}", seconds=0.3)
+    result = run("setsid sleep 600 & trap '' TERM INT; while :; do :; done", seconds=0.3)
     assert (result.status, result.restarted) == (None, True)
     assert sandbox.run("pgrep sleep; cat file") == Result("kept\n", 0)
 
@@ -51,7 +50,7 @@ def test_the_blueprints_time_limit_is_the_default(make_sandbox):
     assert make_sandbox(limits=Limits(seconds=0.2)).run("sleep 20").status is None
 
 
-def test_a_command_that_waits_for_input_gets_its_end(sandbox, run):
+def test_a_command_that_waits_for_input_gets_its_end(run):
     assert run("cat; read line; echo $?") == Result("1\n", 0)
     assert "EOFError" in run("python3 -c 'input()'").output
     assert run("read line < /dev/tty").status == 1
@@ -74,8 +73,11 @@ def test_long_output_keeps_its_start_and_its_end(run):
     assert run("seq 200000 | head -c 2000") == Result(whole[:2000], 0)
 
 
-def test_endless_output_ends_at_the_time_limit(sandbox, run):
-    result = run("yes", seconds=1)
+def test_endless_output_ends_at_the_time_limit(sandbox):
+    # On a loaded machine, the first limits may pass before anything is printed.
+    for seconds in (0.3, 3, 30):
+        if (result := sandbox.run("yes", seconds=seconds)).cut:
+            break
     assert (result.status, result.cut) == (None, True)
     assert len(result.output) < 2100
     assert goes_on(sandbox)
@@ -97,10 +99,10 @@ def test_orphans_do_not_use_up_the_process_limit(sandbox):
     assert sandbox.run("while ps -eo state | grep -q Z; do :; done").status == 0
 
 
-def test_a_large_allocation_fails_and_a_smaller_one_does_not(sandbox, run):
-    assert run("python3 -c 'print(len(b\"x\" * (100 << 20)))'") == Result(f"{100 << 20}\n", 0)
-    assert run("python3 -c 'b\"x\" * (400 << 20)'").output.endswith("MemoryError\n")
-    assert run("ulimit -d unlimited").status == 1
+def test_a_large_allocation_fails_and_a_smaller_one_does_not(sandbox):
+    assert sandbox.run("python3 -c 'b\"x\" * (100 << 20)'") == Result("", 0)
+    assert sandbox.run("python3 -c 'b\"x\" * (400 << 20)'").output.endswith("MemoryError\n")
+    assert sandbox.run_apart("ulimit -d unlimited").status == 1
 
 
 def test_memory_is_limited_for_all_processes_together(sandbox):

@@ -33,14 +33,12 @@ def test_bytes_that_are_not_text_are_replaced(sandbox):
     assert sandbox.run("echo \ud800").output == "?\n"
 
 
-@pytest.mark.parametrize(
-    "command",
-    ['echo "open', "if true; then", "cat <<END", "echo \\", "", "break", "a\0b", "exec >/dev/null 2>&1 <&-"],
-)
-def test_an_odd_command_leaves_the_shell_as_it_was(sandbox, command):
+def test_an_odd_command_leaves_the_shell_as_it_was(sandbox):
     sandbox.run("KEPT=yes")
-    assert sandbox.run(command).status is not None
-    assert sandbox.run("echo $KEPT; echo error >&2") == Result("yes\nerror\n", 0)
+    unfinished = ('echo "open', "if true; then", "cat <<END", "echo \\")
+    for command in (*unfinished, "", "break", "a\0b", "exec >/dev/null 2>&1 <&-"):
+        assert sandbox.run(command).status is not None
+        assert sandbox.run("echo $KEPT; echo error >&2") == Result("yes\nerror\n", 0), command
 
 
 @pytest.mark.parametrize(
@@ -86,7 +84,7 @@ def test_threads_that_share_a_sandbox_each_get_their_own_reply(sandbox):
     assert outputs == [f"{number}\n" for number in range(60)]
 
 
-@pytest.mark.parametrize("seconds", [0, -1, float("nan"), float("inf"), "3"])
-def test_a_senseless_time_limit_is_refused(sandbox, seconds):
-    with pytest.raises(InputError, match="seconds above 0"):
-        sandbox.run("true", seconds=seconds)
+def test_a_senseless_time_limit_is_refused(sandbox):
+    for seconds in (0, -1, float("nan"), float("inf"), "3"):
+        with pytest.raises(InputError, match="seconds above 0"):
+            sandbox.run("true", seconds=seconds)

@@ -10,7 +10,7 @@ import time
 from gym_agents.sandbox.inside.processes import Processes
 
 _VARIABLES = {"PATH": "/usr/bin:/bin:/usr/local/bin"}
-# Status 1 means that a file changed while it was read, which a background job may cause.
+# Status 1 means that a file changed while it was read, as by a write that had already begun.
 _PACK = """
 find . '(' -type f ! -perm -u+r -o -type d ! -perm -u+rx ')' -exec chmod u+rX {} ';'
 tar -cSf - --sort=name . || [ $? = 1 ]

@@ -8,23 +8,31 @@ import resource
 import select
 import time
 
+from gym_agents.sandbox.inside.usage import files, over_memory, threads
+
 HOST = 0
 """The descriptor that requests come from."""
 _PATROL_SECONDS = 0.1
+_ROOM_TO_START = 4
+"""The supervisor, a new bash, and two programs of its own."""
 
 
 class Processes:
     """Every process but the supervisor. As the first process, it inherits and reaps all orphans."""
 
-    def __init__(self, workdir: str, memory: int, count: int | None) -> None:
+    def __init__(self, workdir: str, memory: int, count: int, most_files: int, limit_by_user: bool) -> None:
         if os.getpid() != 1:
             raise SystemExit("The supervisor runs only as the first process of a sandbox.")
         self._workdir, self._memory, self._count = workdir, memory, count
+        self._most_files, self._limit_by_user = most_files, limit_by_user
         self._bash = next(filter(os.path.exists, ("/bin/bash", "/usr/bin/bash", "/usr/local/bin/bash")), "")
         if not self._bash:
             raise SystemExit("There is no bash.")
         self._statuses: dict[int, int | None] = {}
-        self._next_patrol = 0.0
+        self._next_patrol, self._files = 0.0, files(workdir)
+        # Opened now, since the shield shuts even us out of it.
+        self._kill_rank = os.open("/proc/self/oom_score_adj", os.O_RDWR)
+        self._own_rank = os.read(self._kill_rank, 16)
         self._wakeup, waker = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
         signal.set_wakeup_fd(waker, warn_on_full_buffer=False)
         signal.signal(signal.SIGCHLD, lambda *_: None)
@@ -33,6 +41,11 @@ class Processes:
 
     def start(self, script: str, streams: tuple[int, int, int], variables: dict[str, str]) -> int:
         """Run bash on a script, within the limits, at the top of the work tree."""
+        if threads() + _ROOM_TO_START > self._count:
+            self.end_all()
+        self._files = files(self._workdir)
+        # The child inherits this, so a kernel that is out of memory kills commands before it kills us.
+        os.write(self._kill_rank, b"1000")
         try:
             pid = os.fork()
         except OSError:
@@ -45,6 +58,7 @@ class Processes:
                 os.write(streams[2], f"bash could not start: {error.strerror}\n".encode())
             finally:
                 os._exit(126)
+        os.write(self._kill_rank, self._own_rank)
         self._statuses[pid] = None
         return pid
 
@@ -57,7 +71,7 @@ class Processes:
         _lower(resource.RLIMIT_CORE, 0)
         # Not the address space, of which Java, Go and Node reserve far more than they use.
         _lower(resource.RLIMIT_DATA, self._memory)
-        if self._count is not None:
+        if self._limit_by_user:
             _lower(resource.RLIMIT_NPROC, self._count)
         if not os.access(self._workdir, os.X_OK):
             os.chmod(self._workdir, 0o755)
@@ -79,13 +93,22 @@ class Processes:
             self._reap(os.WNOHANG)
         if time.monotonic() >= self._next_patrol:
             self._next_patrol = time.monotonic() + _PATROL_SECONDS
-            self._hold_memory()
+            self._patrol()
         return readable + writable
 
     def end_all(self) -> None:
         """Kill everything at one stroke, so that no fork or new session gets away."""
         _kill(-1)
         self._reap(0)
+
+    def freeze(self) -> None:
+        """Stop every process until `thaw`. What starts meanwhile is ours, and is not patrolled."""
+        _kill(-1, signal.SIGSTOP)
+        self._next_patrol = float("inf")
+
+    def thaw(self) -> None:
+        _kill(-1, signal.SIGCONT)
+        self._next_patrol = 0.0
 
     def _reap(self, flags: int) -> None:
         while True:
@@ -98,18 +121,14 @@ class Processes:
             if pid in self._statuses:
                 self._statuses[pid] = os.WEXITSTATUS(code) if os.WIFEXITED(code) else 128 + os.WTERMSIG(code)
 
-    def _hold_memory(self) -> None:
-        """Kill the largest processes until the rest fit."""
-        pids = [int(name) for name in os.listdir("/proc") if name.isdigit() and name != "1"]
-        sizes = {pid: _bytes_in(pid, "status", (b"RssAnon:", b"RssShmem:")) for pid in pids}
-        if sum(sizes.values()) <= self._memory:
-            return
-        # Slower to read, but a page that forks share is counted once.
-        sizes = {pid: _bytes_in(pid, "smaps_rollup", (b"Pss:",)) or sizes[pid] for pid in pids}
-        while sum(sizes.values()) > self._memory:
-            largest = max(sizes, key=sizes.__getitem__)
-            _kill(largest)
-            del sizes[largest]
+    def _patrol(self) -> None:
+        for pid in over_memory(self._memory):
+            _kill(pid)
+        before, self._files = self._files, files(self._workdir)
+        # Only growth counts, so that a command can still remove the files.
+        if any(now > max(earlier, self._most_files) for earlier, now in zip(before, self._files)):
+            self.end_all()
+            self._files = files(self._workdir)
 
 
 def _lower(kind: int, limit: int) -> None:
@@ -118,16 +137,8 @@ def _lower(kind: int, limit: int) -> None:
     resource.setrlimit(kind, (limit, limit))
 
 
-def _kill(pid: int) -> None:
+def _kill(pid: int, how: int = signal.SIGKILL) -> None:
     try:
-        os.kill(pid, signal.SIGKILL)
+        os.kill(pid, how)
     except ProcessLookupError:
         return
-
-
-def _bytes_in(pid: int, table: str, rows: tuple[bytes, ...]) -> int:
-    try:
-        with open(f"/proc/{pid}/{table}", "rb") as lines:
-            return 1024 * sum(int(line.split()[1]) for line in lines if line.startswith(rows))
-    except OSError:
-        return 0

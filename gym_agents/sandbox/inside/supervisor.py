@@ -2,30 +2,26 @@
 
 from __future__ import annotations
 
-import ctypes
 import errno
 import os
 
 from gym_agents.sandbox.inside.files import pack, read_file, unpack, write_file
 from gym_agents.sandbox.inside.processes import HOST, Processes
 from gym_agents.sandbox.inside.shell import Shell
+from gym_agents.sandbox.inside.shield import raise_shield
 from gym_agents.sandbox.inside.wire import FAILED, REPLY, REQUEST
-
-_PR_SET_DUMPABLE = 4
 
 
 class Supervisor:
     """A method for each request. It takes the request's bytes last, and gives flags, a status and bytes."""
 
     def __init__(
-        self, workdir: str, variables: dict[str, str], memory: int, count: int | None, output_bytes: int
+        self, workdir: str, variables: dict[str, str], output_bytes: int, limits: tuple[int, int, int, bool]
     ) -> None:
-        # Commands run as the same user. This shuts them out of our memory and our line to the host.
-        if ctypes.CDLL(None).prctl(_PR_SET_DUMPABLE, 0, 0, 0, 0) != 0:
-            raise SystemExit("The supervisor cannot shield itself from the commands.")
         os.umask(0o022)
         self._workdir = workdir
-        self._processes = Processes(workdir, memory, count)
+        self._processes = Processes(workdir, *limits)
+        raise_shield()
         self._shell = Shell(self._processes, {**os.environ, **variables}, output_bytes)
         self.run, self.run_apart = self._shell.run, self._shell.run_apart
 
@@ -37,11 +33,20 @@ class Supervisor:
         return 0, 0, b""
 
     def snapshot(self, max_bytes: int, seconds: float, _: bytes) -> tuple[int, int, memoryview]:
-        return 0, 0, pack(self._processes, max_bytes, seconds)
+        # A background job could otherwise change the tree, or kill the packer.
+        self._processes.freeze()
+        try:
+            return 0, 0, pack(self._processes, max_bytes, seconds)
+        finally:
+            self._processes.thaw()
 
     def restore(self, seconds: float, archive: bytes) -> tuple[int, int, bytes]:
         self._shell.stop()
-        unpack(self._processes, self._workdir, archive, seconds)
+        self._processes.freeze()
+        try:
+            unpack(self._processes, self._workdir, archive, seconds)
+        finally:
+            self._processes.thaw()
         return 0, 0, b""
 
     def serve(self) -> None:
@@ -50,16 +55,19 @@ class Supervisor:
         while True:
             while HOST not in self._processes.wait([HOST], [], float("inf")):
                 pass
-            call_size, content_size = REQUEST.unpack(_receive(REQUEST.size))
-            name, *arguments = eval(_receive(call_size))
-            content = _receive(content_size)
-            try:
-                reply = getattr(self, name)(*arguments, content)
-            except OSError as error:
-                reply = FAILED, error.errno or errno.EIO, str(error.strerror).encode()
-            except (ValueError, RecursionError):
-                reply = FAILED, errno.EINVAL, b"Not a possible path"
-            _send(*reply)
+            _send(*self._answer())
+
+    def _answer(self) -> tuple[int, int, bytes | memoryview]:
+        call_size, content_size = REQUEST.unpack(_receive(REQUEST.size))
+        name, *arguments = eval(_receive(call_size))
+        content = _receive(content_size)
+        try:
+            reply: tuple[int, int, bytes | memoryview] = getattr(self, name)(*arguments, content)
+        except OSError as error:
+            return FAILED, error.errno or errno.EIO, str(error.strerror).encode()
+        except (ValueError, RecursionError):
+            return FAILED, errno.EINVAL, b"Not a possible path"
+        return reply
 
 
 def _receive(size: int) -> bytearray:

@@ -9,7 +9,7 @@ from decimal import Decimal
 LEVELS = ("easy", "medium", "hard")
 
 _NUMBER = re.compile(r"[+-]?(?:[0-9]{1,3}(?:,[0-9]{3}){1,20}|[0-9]{1,60})(?:\.[0-9]{1,60})?")
-_BOXED = re.compile(r"\$?\\boxed\{(.*)\}\$?", re.DOTALL)
+_BOXED = re.compile(r"\$?\\boxed\{(?:\\text\{([^{}]*)\}|(.*))\}\$?", re.DOTALL)
 _HALF_A_HUNDREDTH = Decimal("0.005000001")
 
 
@@ -26,7 +26,7 @@ class Problem:
 
     def accepts(self, reply: str) -> bool:
         boxed = _BOXED.fullmatch(reply.strip())
-        given = (boxed[1] if boxed else reply).strip().strip("`'\"")
+        given = (boxed[1] or boxed[2] or "" if boxed else reply).strip().rstrip(".").strip("`'\"").rstrip(".")
         if isinstance(self.answer, str):
             return given.casefold().split() == self.answer.casefold().split()
         if not _NUMBER.fullmatch(given):

@@ -59,7 +59,7 @@ def shown(result: Result, limits: Limits) -> str:
     if result.status is None:
         parts.append(f"(Stopped after {limits.seconds:g} seconds.)")
     elif result.status == _KILLED:
-        parts.append(f"(Killed. A program may use {limits.memory_mb} MB of memory.)")
+        parts.append(f"(Killed, as for over {limits.memory_mb} MB of memory or for too many files.)")
     elif result.status:
         parts.append(f"(Exit status {result.status}.)")
     text = "\n".join(filter(None, parts)) or "(Nothing was printed.)"

@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Mapping
+from dataclasses import replace
 
 from gym_agents.core.errors import InfrastructureError, InvalidAction
 from gym_agents.sandbox import Blueprint, Result, Sandbox, open_sandbox
@@ -26,16 +27,17 @@ except Exception as error:
     sys.exit(1)
 """
 _RUN = f"PYTHONHASHSEED=0 exec python3 -B -s -u -c {shlex.quote(_RUNNER)}"
-_TIDY = "kill -9 -1; chmod -R u+rwx /tmp; exec find /tmp /dev/shm -mindepth 1 -delete"
+_TIDY = "kill -9 -1; chmod -R u+rwx /tmp /dev/shm; exec find /tmp /dev/shm -mindepth 1 -delete"
+_FILES_LOST = "(The folder could not be copied, so it holds only the problem's files again.)\n"
 
 
 class Workspace:
     """A sandbox that is opened at the first program, so that resets and idle forks cost nothing."""
 
-    def __init__(self, kind: str, blueprint: Blueprint, content: Mapping[str, bytes] | bytes) -> None:
-        """`content` is files by name, or a snapshot."""
-        self._kind, self._blueprint, self._content = kind, blueprint, content
+    def __init__(self, kind: str, blueprint: Blueprint, files: Mapping[str, bytes]) -> None:
+        self._kind, self._blueprint, self._files = kind, blueprint, files
         self._sandbox: Sandbox | None = None
+        self._snapshot, self._notice = b"", ""
 
     def run(self, program: str) -> Result:
         sandbox = self._sandbox or self._open()
@@ -45,28 +47,38 @@ class Workspace:
             raise InvalidAction(f"The program could not be saved: {error.strerror}.") from error
         result = sandbox.run_apart(_RUN)
         sandbox.run_apart(_TIDY, seconds=60)
-        return result
+        notice, self._notice = self._notice, ""
+        return replace(result, output=notice + result.output)
 
     def copy(self) -> "Workspace":
+        """A tree that cannot be copied is a program's doing, so it is no error: that would go unscored."""
+        twin = Workspace(self._kind, self._blueprint, self._files)
+        twin._notice = self._notice
         try:
-            content = self._content if self._sandbox is None else self._sandbox.snapshot()
-        except OSError as error:
-            raise InfrastructureError(f"The work tree could not be copied: {error.strerror}") from error
-        return Workspace(self._kind, self._blueprint, content)
+            twin._snapshot = self._snapshot if self._sandbox is None else self._sandbox.snapshot()
+        except OSError:
+            twin._notice = _FILES_LOST
+        return twin
 
     def close(self) -> None:
         if self._sandbox is not None:
             self._sandbox.close()
 
     def _open(self) -> Sandbox:
-        self._sandbox = open_sandbox(self._kind, self._blueprint)
+        sandbox = self._sandbox = open_sandbox(self._kind, self._blueprint)
+        snapshot, self._snapshot = self._snapshot, b""
+        if snapshot:
+            try:
+                sandbox.restore(snapshot)
+                return sandbox
+            except OSError:
+                sandbox.close()
+                self._notice = _FILES_LOST
+                return self._open()
         try:
-            if isinstance(self._content, bytes):
-                self._sandbox.restore(self._content)
-            else:
-                for name, content in self._content.items():
-                    self._sandbox.write(name, content)
+            for name, content in self._files.items():
+                sandbox.write(name, content)
         except OSError as error:
-            self._sandbox.close()
+            sandbox.close()
             raise InfrastructureError(f"The work tree could not be set up: {error.strerror}") from error
-        return self._sandbox
+        return sandbox

@@ -10,7 +10,7 @@ from gym_agents.envs.swe.python_tool.problems import GENERATORS
 
 @pytest.fixture(scope="module")
 def _env(bubblewrap):
-    with closing(gym_agents.make("PythonTool-v0", kind="sales", difficulty="easy")) as env:
+    with closing(gym_agents.make("PythonTool-v0", kind="sales", difficulty="easy", seconds=120)) as env:
         yield env
 
 
@@ -110,6 +110,25 @@ def test_the_episode_goes_on_after_a_program_breaks_a_limit(bubblewrap):
         assert "MemoryError" in output(env, "x = b'x' * (200 << 20)")
         assert "bytes left out" in output(env, "print('x' * 100_000)")
         assert finish(env) == 1
+
+
+def test_the_episode_goes_on_after_a_program_wrecks_what_it_can(env):
+    assert output(env, "import os; os.system('pkill python')") == "(Exit status 143.)"
+    flood = "import time\nfor n in range(17_000): open(str(n), 'w').close()\ntime.sleep(600)"
+    assert "too many files" in output(env, flood)
+    wreck = "rm -rf /workspace /tmp; head -c 70M /dev/zero | tee a /tmp/a >/dev/null; chmod 0 /tmp ."
+    assert "No space left" in output(env, f"import os; os.system('{wreck}; kill -9 -1')")
+    assert output(env, "6 * 7") == "42"
+
+
+@pytest.mark.parametrize("files", [1, 7000], ids=["too deep to unpack", "too large to pack"])
+def test_a_tree_that_cannot_be_copied_does_not_make_a_fork_an_error(env, files):
+    deepen = "import os\nfor _ in range(80): os.mkdir('d' * 250); os.chdir('d' * 250)\n"
+    output(env, f"{deepen}for n in range({files}): open(str(n), 'w').close()")
+    with closing(env.fork()) as twin:
+        notice, listing = output(twin, "import os; os.listdir()").splitlines()
+        assert ("could not be copied" in notice, listing) == (True, "['sales.csv']")
+        assert output(twin, "6 * 7") == "42"
 
 
 def test_neither_the_answer_nor_the_generator_is_in_the_sandbox(bubblewrap):

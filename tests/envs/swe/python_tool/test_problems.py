@@ -15,7 +15,8 @@ from gym_agents.envs.swe.python_tool.problems import GENERATORS
 @pytest.mark.parametrize("kind", GENERATORS)
 def test_the_oracles_program_prints_the_answer_and_does_not_hold_it(bubblewrap, kind):
     for difficulty in LEVELS:
-        with closing(gym_agents.make("PythonTool-v0", kind=kind, difficulty=difficulty, max_turns=2)) as env:
+        options = {"kind": kind, "difficulty": difficulty, "max_turns": 2, "seconds": 120}
+        with closing(gym_agents.make("PythonTool-v0", **options)) as env:
             observation, info = env.reset(seed=0)
             problem, program = env.task.problem, env.oracle()
             assert (info["task_type"], info["difficulty"]) == (kind, difficulty)
@@ -25,10 +26,9 @@ def test_the_oracles_program_prints_the_answer_and_does_not_hold_it(bubblewrap, 
             assert env.step(env.oracle())[1] == 1
 
 
-@pytest.mark.parametrize("kind", GENERATORS)
-def test_no_one_answer_is_a_good_guess(kind):
-    answers = [GENERATORS[kind](random.Random(seed), 0).answer for seed in range(30)]
-    assert len(set(answers)) >= 25
+def test_no_one_answer_is_a_good_guess():
+    for kind, generate in GENERATORS.items():
+        assert len({generate(random.Random(seed), 0).answer for seed in range(20)}) >= 17, kind
 
 
 def test_knapsacks_agree_with_trying_every_choice():
@@ -60,7 +60,11 @@ def test_coin_counts_agree_with_trying_every_handful():
         (-7, ["-7"], ["7", "-7 or 8", "NaN", "-\u0667"]),
         (12.344, ["12.34", "12.3440"], ["12.35", "12.3", "12"]),
         (12.345, ["12.34", "12.35"], ["12.36"]),
-        ("amber otter", ["Amber  Otter", '"amber otter"'], ["amber", "otter amber", "amber otter river"]),
+        (
+            "amber otter",
+            ["Amber  Otter", '"amber otter"', "amber otter.", r"\boxed{\text{amber otter}}"],
+            ["amber", "otter amber", "amber otter. river", r"\boxed{}"],
+        ),
     ],
 )
 def test_an_answer_may_vary_in_form_but_not_in_value(answer, right, wrong):

@@ -27,7 +27,7 @@ def route(rng: random.Random, level: int) -> Problem:
     return Problem(
         "grid.txt is a square of costs. Walk from the top left cell to the bottom right one, a cell at a "
         f"time, going {'up, down, left or right' if level else 'only right or down'}. You pay for each cell "
-        f"that you step onto.{turning} What is the least that the walk can cost?",
+        f"that you step onto, and so not for the first.{turning} What is the least that the walk can cost?",
         min(cost for (row, column, _), cost in best.items() if row == column == side - 1),
         code(f"""
             import heapq

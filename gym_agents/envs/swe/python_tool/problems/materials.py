@@ -4,7 +4,7 @@ import random
 from collections.abc import Iterable, Sequence
 
 OPENING = "the passphrase is "
-ASK_FOR_PASSPHRASE = "What is the passphrase?"
+ASK_FOR_PASSPHRASE = "What is the passphrase, which is four words?"
 
 _WORDS = (
     "acorn amber anchor apple badger basket beacon birch bridge button candle canyon cedar cherry "

@@ -29,7 +29,7 @@ def access_log(rng: random.Random, level: int) -> Problem:
     question, answer = f"how many bytes were sent in {which}?", sum(size for _, size in sizes)
     if level == 2:
         question = f"count only {which}, and skip lines that were cut short. "
-        question += "What is the most bytes that one client was sent in all?"
+        question += "Add up their bytes by client. What is the largest sum?"
         answer = max((sum(size for to, size in sizes if to == client) for client, _ in sizes), default=0)
     narrower = f' and found[3] == "{wanted}" and {first} <= int(found[2]) < {last}'
     return Problem(
@@ -155,7 +155,7 @@ def ledger(rng: random.Random, level: int) -> Problem:
     cost = f't["amount"] + {fee}' if fee else 't["amount"]'
     refusal = f'if balance[t["from"]] < {cost}: continue' if level else "# Any balance is allowed."
     return Problem(
-        f"transfers.jsonl moves money between accounts that each start with {opening}. {rules} "
+        f"transfers.jsonl lists transfers between accounts that each start with {opening}. {rules} "
         f"What is the final balance of {wanted}?",
         balances[wanted],
         code(

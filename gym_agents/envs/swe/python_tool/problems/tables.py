@@ -29,10 +29,10 @@ def sales(rng: random.Random, level: int) -> Problem:
         copies = 2 if level == 2 and rng.random() < 0.15 else 1
         rows += [(order, written, region, units, money(cents), status)] * copies
     rng.shuffle(rows)
-    which = f"paid orders from {first} to {last}, inclusive," if level else "all orders"
+    which = f"paid orders from {first} to {last}, inclusive," if level else "all orders, paid or refunded,"
     flaws = (
-        " Some orders were exported twice, regions vary in case and spacing, and some dates are written "
-        "day/month/year."
+        " Some orders were exported twice and count once, regions vary in case and spacing, and some dates "
+        "are written day/month/year."
     )
     cleaning = """
         rows = list({row["order"]: row for row in rows}.values())
