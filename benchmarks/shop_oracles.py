@@ -39,6 +39,26 @@ def first_hit_with_options(env: Any) -> Iterator[str]:
         yield action
 
 
+def first_in_stock(env: Any, wanted: int = 1) -> Iterator[str]:
+    """Open up to five results within the price until one offers the options, and buy it unread."""
+    yield f"search[{env.task.text}]"
+    labels = [link.label for link, product in env.page.results if product.cents <= env.task.cap]
+    for tried, label in enumerate(labels[:5] or [env.page.results[0][0].label]):
+        if tried:
+            yield "click[< prev]"
+        yield f"click[{label}]"
+        wanted -= all(env.page.link(value) for value in env.task.options)
+        if not wanted:
+            break
+    yield from (f"click[{value}]" for value in env.task.options if env.page.link(value))
+    yield "click[buy now]"
+
+
+def second_in_stock(env: Any) -> Iterator[str]:
+    """The generator is biased against the first, so this shows what dodging that bias earns."""
+    return first_in_stock(env, 2)
+
+
 def report(name: str, env_id: str, player: Player, tasks: int, **options: Any) -> bool:
     """Print one line, and say whether every task was solved."""
     scores, turns = [], []
@@ -80,7 +100,7 @@ def main() -> int:
     if tasks:
         for split in ("train", "test"):
             passed.append(report(f"shop, {split}: oracle", "WebShop-v0", oracle, tasks, split=split))
-        for player in (first_hit, first_hit_with_options):
+        for player in (first_hit, first_hit_with_options, first_in_stock, second_in_stock):
             report(f"shop, train: {player.__name__.replace('_', ' ')}", "WebShop-v0", player, tasks)
     if few:
         passed.append(report("shop in the browser: oracle", "WebShop-v0", oracle, few, browser=True))

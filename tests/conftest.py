@@ -14,6 +14,16 @@ REFERENCE_DATA = Path(
 )
 
 
+@pytest.fixture(scope="session", autouse=True)
+def suite_cache(tmp_path_factory):
+    """Keeps tests out of the user's cache. The workers of one run share it, so nothing is built twice."""
+    own = tmp_path_factory.getbasetemp()
+    folder = (own.parent if "PYTEST_XDIST_WORKER" in os.environ else own) / "gym-agents-cache"
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("GYM_AGENTS_CACHE", str(folder))
+        yield
+
+
 @pytest.fixture(scope="session")
 def reference_data():
     if not REFERENCE_DATA.is_dir():

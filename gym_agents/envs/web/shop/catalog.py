@@ -37,7 +37,6 @@ class CatalogWriter:
 
     def finish(self) -> None:
         self._index.finish()
-        self.connection.commit()
 
 
 class Catalog:

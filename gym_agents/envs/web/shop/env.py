@@ -15,7 +15,7 @@ from gym_agents.envs.web.shop.sources import File, Generated, Supplied, target_o
 from gym_agents.envs.web.shop.text import as_text
 
 RULES = (
-    "You are shopping online. Buy the one product that has everything the shopper asks for, within their "
+    "You are shopping online. Buy a product that has everything the shopper asks for, within their "
     "price. Similar products differ in details that only Features or Description tell. Select each option "
     "that is asked for, such as a color or a size, before you click Buy Now, which ends the task."
 )

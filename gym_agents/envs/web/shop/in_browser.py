@@ -10,7 +10,7 @@ from gym_agents.envs.web.env import BrowserEnv, Verdict
 from gym_agents.envs.web.shop.addresses import address_of, place_at
 from gym_agents.envs.web.shop.env import RULES, WebShop
 from gym_agents.envs.web.shop.oracle import Move
-from gym_agents.envs.web.shop.pages import BUY, Link, Page, Place, page_at, searching
+from gym_agents.envs.web.shop.pages import BUY, HOME, Link, Page, Place, page_at, searching
 from gym_agents.envs.web.shop.site import ShopSite
 
 _SHOP_ACTION = re.compile(r"`*\s*(?:action:\s*)?(search\s*\[|(click|choose)\s*\[(?!\s*[0-9]+\s*\]))", re.I)
@@ -21,7 +21,7 @@ class BrowserShop(BrowserEnv, WebShop):
 
     instructions = (
         f"{RULES}\n{ACTION_HELP}\nsearch[words]  types in the search box and submits it\n"
-        "click[label]  clicks the link or button with that label, unless it is a whole number"
+        "click[label]  clicks the link or button with that label; write a label such as 8 as click[size: 8]"
     )
     blocking = True
 
@@ -56,11 +56,11 @@ class BrowserShop(BrowserEnv, WebShop):
         return TextEnv.fork(self)
 
     def _page_in(self, view: View) -> Page:
-        """Where the address names no page, all that is left is to search, as on the first page."""
+        """Where the address names no page, all that is left is to search or to go back to the first page."""
         address = urlsplit(view.url)
         place = place_at(unquote(address.path), dict(parse_qsl(address.query, keep_blank_values=True)))
         page = page_at(self.catalog, place) if place and view.status == 200 else None
-        return page or Page(Place())
+        return page or Page(Place(), (Link(HOME, Place()),))
 
     def _numbers(self) -> dict[Link, int | None]:
         """The template draws a page's links in their order."""

@@ -44,6 +44,12 @@ class Shopper:
         wins = (self.grader.winning_picks(result) is not None for result in results)
         return next((place for place, is_winner in enumerate(wins) if is_winner), None)
 
+    def wins_unread(self, query: str) -> bool:
+        """Say whether the first result with the price and the options can earn 1."""
+        results = map(self.catalog.at, self.catalog.search(searching(query).query))
+        first = next(filter(self.grader.is_in_stock, results), None)
+        return first is not None and self.grader.winning_picks(first) is not None
+
     def _way_to_a_winner(self, page: Page, turns_left: int) -> Move:
         goal, target = self.grader.goal, self.grader.target
         page_turns = max(0, turns_left - _LONGEST_PURCHASE - len(goal.options) - 1)

@@ -49,6 +49,11 @@ class Grader:
         changes = min(plans, key=lambda plan: sum(picks[at] != to for at, to in plan.items()), default=None)
         return None if changes is None else tuple(changes.get(at, pick) for at, pick in enumerate(picks))
 
+    def is_in_stock(self, product: Product) -> bool:
+        """Say whether it has the price and offers the options, which can be seen without reading."""
+        is_cheap = self.goal.cap is None or product.cents <= self.goal.cap
+        return is_cheap and bool(self._plans(product, self.goal.options))
+
     def _plans(self, product: Product, wanted: Sequence[str]) -> list[dict[int, int]]:
         """List each way to select all wanted values. Two options may offer the same one."""
         plans: list[dict[int, int]] = [{}]
@@ -85,4 +90,5 @@ def type_factor(product: Product, target: Product) -> float:
 def has_attribute(product: Product, wanted: str) -> bool:
     if wanted in product.attributes or any(are_close(each, wanted) for each in product.attributes):
         return True
-    return any(wanted in text.lower() for text in (product.title, *product.features, product.description))
+    texts = (product.title, " ".join(product.features), product.description)
+    return any(wanted in text.lower() for text in texts)

@@ -20,8 +20,8 @@ File = str | os.PathLike[str] | None
 
 DEFAULT_PRODUCTS = 5000
 _LEVELS = ("easy", "medium", "medium", "hard")
-_FIRST_HITS_KEPT = 0.25
-"""Of the goals that the first result meets. With all of them, buying it unread would often win."""
+_UNREAD_WINS_KEPT = 0.2
+"""Of the goals that are won with no reading. With all of them, an agent would learn not to read."""
 
 
 class Generated:
@@ -44,8 +44,8 @@ class Generated:
         while True:
             goal = draw_goal(rng, self.catalog, self._split, level)
             shopper = Shopper(self.catalog, Grader(goal, target_of(self.catalog, goal.asin)))
-            rank = shopper.rank(goal.keywords, 2 * PAGE_SIZE)
-            if rank or (rank == 0 and rng.random() < _FIRST_HITS_KEPT):
+            is_kept = rng.random() < _UNREAD_WINS_KEPT or not shopper.wins_unread(goal.text)
+            if is_kept and shopper.rank(goal.keywords, 2 * PAGE_SIZE) is not None:
                 return goal, level
 
 

@@ -36,7 +36,7 @@ class Field:
         is_list = schema["type"] == "array"
         one = schema["items"] if is_list else schema
         choices = ("true", "false") if one["type"] == "boolean" else tuple(map(str, one.get("enum", ())))
-        hints = [schema.get("description") or ("YYYY-MM-DD" if one.get("format") == "date" else "")]
+        hints = [schema.get("description"), "YYYY-MM-DD" if one.get("format") == "date" else ""]
         if is_list:
             hints += ["one a line", f"from: {', '.join(choices)}" if choices else ""]
         hint = "; ".join(filter(None, hints))

@@ -8,7 +8,12 @@ from weakref import WeakKeyDictionary
 
 from gym_agents.core.actions import ToolCall
 from gym_agents.envs.web.world_site.fields import Field, titled
-from gym_agents.envs.web.world_site.subjects import parameter_subjects, result_subjects, subjects_by_name
+from gym_agents.envs.web.world_site.subjects import (
+    own_key_field,
+    parameter_subjects,
+    result_subjects,
+    subjects_by_name,
+)
 from gym_agents.worlds.interpreter import CompiledTool
 from gym_agents.worlds.spec import BUILT_IN_TOOLS, Record, Rows, Tool
 from gym_agents.worlds.world import World
@@ -35,6 +40,8 @@ class Operation:
     is_paged: bool = False
     details: str | None = None
     """The table of which it shows one row, given only the key."""
+    row_key: str | None = None
+    """If it lists rows of its section's table, the field with each one's own key."""
 
     @property
     def title(self) -> str:
@@ -93,10 +100,15 @@ def _operation(world: World, schema: Mapping[str, Any], by_name: Mapping[str, st
     if not isinstance(tool, CompiledTool):
         fields = _fields(schema, by_name)
         keyed = [field.subject for field in fields if field.subject]
-        named = (table.name for table in world.spec.tables if table.name.removesuffix("s") in name)
+        named = [table for table in world.spec.tables if table.name.removesuffix("s") in name]
         details = _only_key(fields) if name.startswith("get_") and not tool.writes else None
-        section = max(named, key=len, default=keyed[0] if keyed else OTHER)
-        return Operation(name, description, section, tool.writes, fields, by_name, details=details)
+        section = max((table.name for table in named), key=len, default=keyed[0] if keyed else OTHER)
+        # Of `list_member_loans`, it is not known whose rows it gives.
+        key = named[0].key if len(named) == 1 and not tool.writes and section not in keyed else ()
+        row_key = key[0] if len(key) == 1 else None
+        return Operation(
+            name, description, section, tool.writes, fields, by_name, details=details, row_key=row_key
+        )
     spec, result = tool.tool, tool.tool.result
     fields = _fields(schema, parameter_subjects(world.spec, spec))
     # A tool that neither writes nor shows anything acts outside the rows, as sending an email does.
@@ -113,6 +125,7 @@ def _operation(world: World, schema: Mapping[str, Any], by_name: Mapping[str, st
         ),
         isinstance(result, Rows) and bool(result.page_size),
         _only_key(fields) if isinstance(result, Record) and not posts else None,
+        None if posts else own_key_field(world.spec, spec),
     )
 
 

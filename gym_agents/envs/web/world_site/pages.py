@@ -117,8 +117,7 @@ class Pages:
         except InvalidAction as error:
             return Text(str(error), "error")
         result = Result(self.outline, operation, typed, value)
-        own_keys = [name for name, table in operation.links.items() if table == operation.section]
-        for row in () if operation.posts else result.rows:
-            if name := next((each for each in reversed(row) if each in own_keys), None):
-                self._listed_by[operation.section, spelled(row[name])] = (operation, typed, name)
+        if name := operation.row_key:
+            for row in result.rows:
+                self._listed_by[operation.section, spelled(row.get(name))] = (operation, typed, name)
         return result

@@ -39,6 +39,14 @@ def result_subjects(spec: WorldSpec, tool: Tool) -> dict[str, str]:
     return subjects
 
 
+def own_key_field(spec: WorldSpec, tool: Tool) -> str | None:
+    """Give the field of a list that holds the row's own key, not that of another row such as its parent."""
+    if not isinstance(tool.result, Rows):
+        return None
+    key = [f"row.{column}" for column in spec.table(tool.result.table).key]
+    return next((name for name, expression in tool.result.fields.items() if [expression] == key), None)
+
+
 def _uses(tool: Tool) -> Iterator[tuple[str, str | None, str]]:
     """Give each name that is compared with a column or stored in one, with that table and column."""
     tests: list[tuple[str | None, str]] = [(find.table, find.where) for find in tool.finds]

@@ -3,14 +3,6 @@ import json
 import pytest
 
 
-@pytest.fixture(autouse=True)
-def cache(tmp_path_factory, monkeypatch):
-    """One folder for the whole run, so that each catalogue is built once."""
-    folder = tmp_path_factory.getbasetemp() / "shop-cache"
-    monkeypatch.setenv("GYM_AGENTS_CACHE", str(folder))
-    return folder / "shop"
-
-
 def _item(asin, name, pricing, query, category, features=(), description="", **options):
     return {
         "asin": asin,

@@ -1,6 +1,7 @@
 import itertools
 import math
 import random
+import re
 import statistics
 import subprocess
 import sys
@@ -10,7 +11,7 @@ import pytest
 
 import gym_agents
 from gym_agents.envs.web.shop import index
-from gym_agents.envs.web.shop.generated.goods import kinds
+from gym_agents.envs.web.shop.generated.goods import kinds, wording
 from gym_agents.envs.web.shop.generated.products import generated_catalog
 from gym_agents.envs.web.shop.reward import has_attribute
 from gym_agents.envs.web.shop.words import nouns_of, terms_of, words_of
@@ -84,7 +85,36 @@ def test_buying_the_first_hit_scores_clearly_below_the_oracle():
         with_options.append(env.step("click[buy now]")[1])
     assert 1 not in plain
     assert statistics.fmean(plain) < 0.55
-    assert 0.05 < with_options.count(1) / 200 < 0.35
+    assert 0.05 < with_options.count(1) / 200 < 0.25
+
+
+def test_buying_the_first_result_in_stock_unread_mostly_fails():
+    env, wins = made(), 0
+    for seed in range(200):
+        env.reset(seed=seed)
+        env.step(f"search[{env.task.text}]")
+        for _, product in env.page.results:
+            offered = {value for _, values in product.options for value in values}
+            if product.cents <= env.task.cap and offered >= {*env.task.options}:
+                wins += {*product.attributes} >= {*env.task.attributes}
+                break
+    assert 0.1 < wins / 200 < 0.45
+
+
+def test_a_request_words_all_that_is_graded_once_and_in_agreement():
+    env, joined = made(), ""
+    for goal in map(env.draw, range(300)):
+        kind, text = kinds()[generated_catalog(5000).named(goal.asin).query], goal.text.lower()
+        for attribute in goal.attributes:
+            wish = f" {kind.attributes[attribute].wish.lower()}."
+            assert text.count(wish) == 1 or attribute in re.split("[.?] ", text)[0]
+        assert all(value in text for value in goal.options)
+        assert f" {goal.cap // 100} dollars." in text
+        assert not re.search(r"\. (it|i (also )?want it) " if kind.is_pair else r"\b(they|them)\b", text)
+        joined += goal.text
+    assert not re.search(r"\ba [aeiou]|\ban [^aeiou]|  | ,|[{}]|\btv\b|\bgmo\b", joined)
+    attributes = {each for kind in kinds().values() for each in kind.attributes}
+    assert all(any(map(part.endswith, attributes)) for part in wording()["parts"])
 
 
 def test_a_products_text_claims_exactly_its_attributes_and_kinds_share_no_noun():
@@ -156,9 +186,8 @@ def test_every_choice_is_valid_and_leads_somewhere_of_its_own():
         steps = [env.fork().step(choice)[4] for choice in info["choices"]]
         assert all(each["valid"] for each in steps)
         moved = [each["state_key"] for each in steps if each["state_key"] != info["state_key"]]
-        assert len(set(moved)) == len(steps) - sum(pick is not None for pick in env.page.place.picks) * bool(
-            env.page.buy
-        )
+        selected = sum(pick is not None for pick in env.page.place.picks) if env.page.buy else 0
+        assert len(set(moved)) == len(steps) - selected
         *_, info = env.step(env.oracle())
 
 
@@ -195,7 +224,7 @@ def test_bad_options_are_explained(options, message):
 def test_the_transcript_in_the_docs_is_real():
     shown = (ROOT / "docs" / "shop.md").read_text(encoding="utf-8").split("```")[1].split("\n", 2)[2]
     env = made(products=1000, difficulty="easy")
-    observation = env.reset(seed=2)[0]
+    observation = env.reset(seed=4)[0]
     request, parts = observation.removesuffix("Search"), [observation]
     for line in shown.splitlines():
         if line.startswith("agent_0> "):

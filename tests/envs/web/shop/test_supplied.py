@@ -136,12 +136,15 @@ def test_values_that_spell_buttons_tags_or_each_other_can_all_be_chosen(files, r
         (lambda data: data.update(attributes=[]), "one JSON object, whose keys are ASINs"),
     ],
 )
-def test_a_bad_record_is_named_and_leaves_no_catalogue_behind(files, records, cache, edit, message):
+def test_a_bad_record_is_named_and_leaves_no_catalogue_behind(
+    files, records, tmp_path, monkeypatch, edit, message
+):
+    monkeypatch.setenv("GYM_AGENTS_CACHE", str(tmp_path / "cache"))
     edit(records)
     for _ in range(2):
         with pytest.raises(gym_agents.InputError, match=message):
             made(**files())
-    assert not list(cache.glob("*.partial"))
+    assert {each.suffix for each in (tmp_path / "cache" / "shop").iterdir()} == {".lock"}
 
 
 @pytest.mark.parametrize(
@@ -181,6 +184,22 @@ def test_a_large_list_is_never_held_in_memory(files, records):
     finally:
         tracemalloc.stop()
     assert peak < options["catalog"].stat().st_size / 4
+
+
+def test_parquet_gives_the_same_products_although_its_options_share_columns(files, records, tmp_path):
+    arrow, parquet = pytest.importorskip("pyarrow"), pytest.importorskip("pyarrow.parquet")
+    options = files()
+    parquet.write_table(arrow.Table.from_pylist(records["catalog"]), tmp_path / "items.parquet")
+    envs = [made(**options), made(**options | {"catalog": tmp_path / "items.parquet"})]
+    assert solve(envs[0]) == solve(envs[1])
+    assert [*map(envs[0].catalog.at, range(3))] == [*map(envs[1].catalog.at, range(3))]
+
+
+def test_a_cache_that_cannot_be_written_is_explained(files, monkeypatch):
+    options = files()
+    monkeypatch.setenv("GYM_AGENTS_CACHE", str(options["catalog"]))
+    with pytest.raises(gym_agents.InputError, match="Set GYM_AGENTS_CACHE"):
+        made(**options)
 
 
 def test_jsonl_is_read_too_and_an_edited_file_is_read_again(files, records):

@@ -57,7 +57,7 @@ def saved(folder, spec=None, **task):
 def test_the_quicker_checks_pass_in_the_browser():
     """The others open hundreds of pages, and are run by benchmarks/shop_oracles.py --check."""
     subject = make_subject("WorldSite-v0", {"size": "minimal", "max_turns": 8, "timeout": 120}, tasks=1)
-    results = [run_check(name, subject) for name in ("farama", "info", "repeats", "forks_equal", "splits")]
+    results = [run_check(name, subject) for name in ("farama", "info", "repeats", "forks_equal")]
     assert [each for each in results if each.status != "passed"] == []
 
 

@@ -12,7 +12,10 @@ from gym_agents.envs.web.world_site.fields import Field
 from gym_agents.envs.web.world_site.parts import Input, Link, path_of
 from gym_agents.envs.web.world_site.site import AttemptSite
 from gym_agents.worlds.attempt import Attempt
-from tests.support.shop import attempt, shop_spec, shop_task, shop_world
+from gym_agents.worlds.schema import build_image
+from gym_agents.worlds.spec import WorldSpec
+from gym_agents.worlds.world import World
+from tests.support.shop import ROWS, attempt, shop_spec, shop_task, shop_world
 
 
 def get(site, address):
@@ -51,6 +54,24 @@ def test_a_rows_page_shows_only_what_a_tool_shows_and_shows_it_afresh():
     page = words(get(site, "/accounts?id=3"))
     assert "Balance 2.00" in page
     assert "frozen" not in page.lower()
+
+
+def test_a_rows_page_never_shows_another_row_that_refers_to_it():
+    spec = shop_spec()
+    accounts = spec["tables"][0]
+    accounts["columns"].append({"name": "sponsor_id", "type": "integer"})
+    accounts["references"] = [{"columns": ["sponsor_id"], "table": "accounts"}]
+    spec["tools"][0]["result"]["fields"]["sponsor_id"] = "row.sponsor_id"
+    spec, rows = WorldSpec.model_validate(spec), [row | {"sponsor_id": 1} for row in ROWS["accounts"]]
+    site = AttemptSite(Attempt(World(spec, build_image(spec, {"accounts": rows}), ()), shop_task()))
+    get(site, "/accounts/find_accounts?part=ben")
+    assert "Ben Lee" not in words(get(site, "/accounts?id=1"))
+    assert "Owner Ben Lee" in words(get(site, "/accounts?id=2"))
+
+
+def test_a_described_date_still_shows_its_form():
+    schema = {"type": "string", "format": "date", "description": "The last day"}
+    assert Field.of("due", schema, True, None).hint == "The last day; YYYY-MM-DD"
 
 
 def test_a_refused_form_comes_back_filled_in_and_changes_nothing():

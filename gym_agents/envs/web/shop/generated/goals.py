@@ -1,17 +1,20 @@
 """Writes a shopper's request for a generated product."""
 
 import random
+import re
 from collections.abc import Sequence
 
 from gym_agents.core.errors import InputError
 from gym_agents.core.hashing import split_by_content
 from gym_agents.envs.web.shop.catalog import Catalog
 from gym_agents.envs.web.shop.generated import goods
+from gym_agents.envs.web.shop.generated.goods import Kind
 from gym_agents.envs.web.shop.product import Goal, Product
 
 DIFFICULTIES = {"easy": (1, 1), "medium": (2, 2), "hard": (3, 2)}
 """The attributes and the options that a request names."""
 _MAX_DRAWS = 2000
+_EMPTY_VERB = re.compile("^(have been|have|be|contain) ")
 
 
 def draw_goal(rng: random.Random, catalog: Catalog, split: str, difficulty: str) -> Goal:
@@ -34,15 +37,28 @@ def _goal(rng: random.Random, product: Product, attributes: Sequence[str], optio
     reworded = attributes[: rng.randint(0, min(2, len(attributes)))]
     named = attributes[len(reworded) :]
     wishes = [kind.attributes[each].wish for each in reworded]
-
-    item = f"{'an' if kind.name[0] in 'aeiou' else 'a'} {kind.name} {', '.join(phrases)}"
-    sentences = [rng.choice(wording["requests"]).format(item=item)]
-    if named:
-        sentences.append(f"Must-have{'s' * (len(named) > 1)}: {', '.join(named)}.")
-    if wishes:
-        sentences.append(rng.choice(wording["wishes"]).format(wish=" and ".join(wishes)))
     step = 500 if product.cents < 5000 else 1000
     cap = (product.cents // step + rng.randint(1, 2)) * step
+
+    sentences = [rng.choice(wording["requests"]).format(item=_item(kind, named, phrases))]
+    forms = rng.sample(wording["wishes"]["pair" if kind.is_pair else "one"], len(wishes))
+    for form, wish, also in zip(forms, wishes, ("", "also "), strict=False):
+        sentences.append(form.format(wish=wish, also=also))
     sentences.append(rng.choice(wording["budgets"]).format(cap=cap // 100))
-    keywords = " ".join([kind.noun, *named, *(wish.partition(" ")[2] or wish for wish in wishes), *values])
-    return Goal(" ".join(sentences), product.asin, tuple(attributes), tuple(values), cap, keywords)
+    keywords = " ".join([kind.noun, *named, *(_EMPTY_VERB.sub("", wish) for wish in wishes), *values])
+    text = goods.with_acronyms(" ".join(sentences))
+    return Goal(text, product.asin, tuple(attributes), tuple(values), cap, keywords)
+
+
+def _item(kind: Kind, attributes: Sequence[str], option_phrases: Sequence[str]) -> str:
+    """Give such as "a pair of waterproof sandals in navy and size 9, with arch support"."""
+    parts = {each: part for each in attributes for part in goods.wording()["parts"] if part.endswith(each)}
+    qualities = ", ".join(each for each in attributes if each not in parts)
+    name = " ".join(filter(None, ["pair of" if kind.is_pair else "", qualities, kind.noun]))
+    options = ", ".join(option_phrases).replace(", in ", " and ")
+    # A width follows a comma, as in "a bookcase, 30 inches wide".
+    item = f"{'an' if name[0] in 'aeiou' else 'a'} {name}{',' * options[0].isdigit()} {options}"
+    if not parts:
+        return item
+    *others, last = parts.values()
+    return f"{item}, with {', '.join(others)} and {last}" if others else f"{item}, with {last}"

@@ -1,6 +1,7 @@
 """The kinds of goods in `goods.yaml`, and the sentences about them."""
 
 import functools
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,6 +10,8 @@ from typing import Any, NamedTuple
 import yaml
 
 SOURCE = Path(__file__).with_name("goods.yaml")
+
+_ACRONYM = re.compile(r"\b(tv|gmo)\b", re.IGNORECASE)
 
 
 class Attribute(NamedTuple):
@@ -38,6 +41,14 @@ class Kind:
     @property
     def noun(self) -> str:
         return self.name.removeprefix("pair of ")
+
+    @property
+    def is_pair(self) -> bool:
+        return self.name != self.noun
+
+
+def with_acronyms(text: str) -> str:
+    return _ACRONYM.sub(lambda found: found[0].upper(), text)
 
 
 @functools.cache

@@ -36,10 +36,15 @@ budgets:
   - "Keep it under {cap} dollars."
   - "I can spend up to {cap} dollars."
   - "My budget is {cap} dollars."
+# Each wish has a sentence of its own, so that a "no" in one cannot be read into the next.
 wishes:
-  - "It should {wish}."
-  - "It has to {wish}."
-  - "I want it to {wish}."
+  one: ["It should {also}{wish}.", "It {also}has to {wish}.", "I {also}want it to {wish}."]
+  pair: ["They should {also}{wish}.", "They {also}have to {wish}.", "I {also}want them to {wish}."]
+# These attributes follow "with" when a request names them. The others go before the noun.
+parts: [a rubber sole, arch support, memory foam, a wide toe box, a formula for sensitive skin, hyaluronic acid,
+  shea butter, argan oil, tea tree, fast charging, deep bass, long battery life, voice control, a carrying case,
+  multipoint pairing, easy assembly, a steel frame, a storage drawer, adjustable feet, cable management, a glass lid,
+  a stay cool handle, a pour spout, a laptop sleeve, a lockable zipper, a shoe compartment, reflective trim]
 options:
   color: ["in {}", [black, white, navy, gray, olive, burgundy, teal, beige, coral, mustard, plum, brown]]
   clothing size: ["in size {}", [x-small, small, medium, large, x-large, xx-large]]
@@ -87,7 +92,7 @@ aisles:
       rubber sole: [A rubber sole that wears slowly., "The sole is light EVA, with no rubber.", have soles made of rubber]
       arch support: [Contoured arch support for all-day wear., A flat footbed with no support under the arch., support my arches]
       memory foam: [A memory foam insole shapes itself to the foot., A firm cork insole instead of foam., be cushioned with memory foam]
-      non slip: [Non slip tread holds on wet floors., The smooth tread may slip on wet floors., not slip on wet floors]
+      non slip: [Non slip tread holds on wet floors., The smooth tread may slip on wet floors., keep their grip on wet floors]
       waterproof: [A waterproof upper with sealed seams., Keep away from water and dry if splashed., keep water out]
       wide toe box: [A wide toe box lets toes spread., The toe is tapered and may pinch wide feet., be wide at the toes]
       genuine leather: [Made of genuine leather that softens with age., Made of a synthetic with the look of leather., be made of real leather]
@@ -101,7 +106,7 @@ aisles:
       hand cream: [11, hard-working hands]
       night serum: [32, overnight care]
     attributes:
-      cruelty free: ["Certified cruelty free, with no tests on animals.", Not yet certified as free of animal testing., not be tested on animals]
+      cruelty free: ["Certified cruelty free, with no tests on animals.", Not yet certified as free of animal testing., be made without testing on animals]
       sensitive skin: [Gentle enough for sensitive skin., "A strong formula: test first if your skin is sensitive.", suit skin that is sensitive]
       hyaluronic acid: [Hyaluronic acid draws in lasting moisture., Glycolic acid smooths and refines., contain hyaluronic acid]
       shea butter: [Enriched with raw shea butter., Enriched with cocoa butter., be made with shea butter]
@@ -138,10 +143,10 @@ aisles:
       noise cancelling: [A noise cancelling microphone keeps calls clear., The microphone picks up some background noise., cancel background noise]
       fast charging: [Fast charging gives three hours in ten minutes., Charging takes about four hours., charge fast]
       water resistant: [Water resistant to IPX5., Keep away from water and sweat., resist water]
-      deep bass: [Tuned for deep bass., Tuned for clear voices and a light bass., have a bass that goes deep]
-      long battery life: [Long battery life of up to 40 hours., The battery has a life of five hours., have a battery that lasts long]
+      deep bass: [Tuned for deep bass., Tuned for clear voices and a light bass., go really deep in the bass]
+      long battery life: [Long battery life of up to 40 hours., The battery has a life of five hours., run for a long time on battery]
       voice control: [Voice control for tracks and calls., Buttons control tracks and voice calls., take commands by voice]
-      carrying case: [A hard carrying case is included., A case is sold separately., come with a case for carrying]
+      carrying case: [A hard carrying case is included., A case is sold separately., come with a case]
       multipoint pairing: [Multipoint pairing holds two devices at once., Pairing is with one device at a time., pair with two devices at once]
   - department: Furniture
     picture: table
@@ -155,12 +160,12 @@ aisles:
     attributes:
       solid wood: ["Built of solid wood, not veneer.", Built of fiberboard with a wood veneer., be made of real wood]
       easy assembly: [Easy assembly in about 15 minutes., Assembly takes two people and two hours., be easy to put together]
-      steel frame: [A welded steel frame keeps it steady., A bamboo frame with steel screws., have a frame of steel]
+      steel frame: [A welded steel frame keeps it steady., A bamboo frame with steel screws., have a frame made of steel]
       storage drawer: [A storage drawer on smooth runners., Open storage with no drawer., have a drawer]
       mid century: [Mid century lines and tapered legs., Farmhouse lines from the last century., have a mid-century look]
       scratch resistant: [A scratch resistant top., "The top can scratch, so use felt pads.", resist scratches]
       adjustable feet: [Adjustable feet level it on uneven floors., The feet are fixed., have feet that I can adjust]
-      cable management: [Cable management holes at the back., The closed back has no cable holes., have a way to manage cables]
+      cable management: [Cable management holes at the back., The closed back has no cable holes., keep cables tidy]
   - department: Bedding
     picture: bed
     options: [color, bed size]
@@ -190,11 +195,11 @@ aisles:
       dishwasher safe: [Dishwasher safe on any rack., Wash by hand and keep out of the dishwasher., be fine to put in the dishwasher]
       nonstick: [A nonstick lining wipes clean., "Uncoated, so food may stick.", have a lining that food does not stick to]
       induction compatible: [An induction compatible base., For gas and electric but not induction., work on an induction hob]
-      glass lid: [A tempered glass lid lets you look in., A metal lid with a glass knob., have a lid of glass]
+      glass lid: [A tempered glass lid lets you look in., A metal lid with a glass knob., have a lid made of glass]
       stay cool handle: [A stay cool handle needs no mitt., Let the handle cool before you lift it., have a handle that stays cool]
       stainless steel: [A stainless steel body that never rusts., An aluminum body with steel rivets., be made of stainless steel]
       pour spout: [A pour spout that does not drip., "A plain rim with no spout, so pour slowly.", have a spout for pouring]
-      stackable: [Stackable to save cupboard space., The shape does not stack., stack with others]
+      stackable: [Stackable to save cupboard space., The shape does not stack., stack with other cookware]
   - department: Snacks
     picture: pouch
     options: [flavor, quantity]
@@ -209,7 +214,7 @@ aisles:
       low sugar: ["Low sugar, with 2 grams a serving.", Sweetened with 18 grams of cane sugar a serving., have little sugar]
       non gmo: [Made from verified non GMO crops., May contain GMO corn or soy., contain no GMOs]
       high fiber: ["High fiber, with 7 grams a serving.", Has 1 gram of fiber a serving., have plenty of fiber]
-      certified organic: [Certified organic from field to bag., Made with some organic ingredients., be organic]
+      certified organic: [Certified organic from field to bag., Made with some organic ingredients., have an organic certification]
       dairy free: [A dairy free recipe., Made with real dairy butter., contain no dairy]
       individually wrapped: [Servings are individually wrapped., Packed loose and wrapped in one liner., have each serving wrapped on its own]
       kosher: [Kosher under rabbinical supervision., Carries no religious certification., be certified as kosher]

@@ -14,7 +14,6 @@ from gym_agents.envs.web.shop.words import nouns_of
 
 _ATTRIBUTES = 4
 _IN_A_RANGE = 4
-_ACRONYMS = {"Tv": "TV", "Gmo": "GMO"}
 
 
 def generated_catalog(size: int) -> Catalog:
@@ -70,4 +69,4 @@ def _offered(rng: random.Random, option: Option) -> tuple[str, ...]:
 
 
 def _titled(words: str) -> str:
-    return " ".join(_ACRONYMS.get(word, word) for word in words.title().split())
+    return goods.with_acronyms(words.title())

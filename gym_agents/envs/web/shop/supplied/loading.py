@@ -1,6 +1,5 @@
 """Builds a catalogue from WebShop's files. They are joined on disk, so their size does not matter."""
 
-import functools
 import json
 import logging
 import random
@@ -9,9 +8,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from gym_agents.core.cache import content_hash
 from gym_agents.core.errors import InputError
-from gym_agents.core.hashing import digest_files, split_by_content
-from gym_agents.core.records import Record, stamp_of
+from gym_agents.core.hashing import split_by_content
+from gym_agents.core.records import Record
 from gym_agents.envs.web.shop.cache import open_catalog
 from gym_agents.envs.web.shop.catalog import Catalog, CatalogWriter
 from gym_agents.envs.web.shop.product import Product
@@ -26,18 +26,8 @@ _LOG = logging.getLogger(__name__)
 
 def supplied_catalog(catalog: Path, attributes: Path | None, goals: Path | None, size: int | None) -> Catalog:
     """With `size`, only that many products are read, from the beginning."""
-    hashes = [path and _content_hash(stamp_of(path)) for path in (catalog, attributes, goals)]
+    hashes = [path and content_hash(path) for path in (catalog, attributes, goals)]
     return open_catalog([size, *hashes], lambda writer: _fill(writer, catalog, attributes, goals, size))
-
-
-@functools.lru_cache(64)
-def _content_hash(stamp: tuple[Path, int, int]) -> str:
-    if not stamp[0].is_file():
-        raise InputError(f"{stamp[0]} is not a file.")
-    try:
-        return digest_files([stamp[0]])
-    except OSError as error:
-        raise InputError(f"{stamp[0]} cannot be read: {error.strerror}.") from None
 
 
 def _fill(
