@@ -6,6 +6,7 @@ opening. It sees no secret of the other seat, and no talk.
 
 import math
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 
@@ -95,7 +96,8 @@ def touchy(view: Outlook) -> Stance:
     return Stance(demand, talk="That is insulting." if insults and insults[-1] else "")
 
 
-class Patient(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Patient:
     """The oracle's: an anchor, then ever better offers, but for more than it has been offered."""
 
     anchor: float
