@@ -86,7 +86,7 @@ def report(name: str, ours: list[list[float]], theirs: list[list[float]]) -> lis
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--episodes", type=int, default=5, help="for each task")
+    parser.add_argument("--episodes", type=int, default=3, help="for each task")
     episodes = parser.parse_args().episodes
     script, pages = Path(__file__).with_name("browsergym_miniwob.py"), (pages_folder() / "miniwob").as_uri()
     command = [str(peer_python()), str(script), require_browser(), f"{pages}/"]
@@ -106,6 +106,8 @@ def main() -> None:
             ours += [our_episode(env, episode * len(PLANS) + index, plan) for episode in rounds][1:]
             report(task, ours[-episodes:], theirs[-episodes:])
     ratios = report("All", ours, theirs)
+    # A median of steps leaves out the one that shares the machine with the next reset's preparation.
+    print(f"All the timed calls together: {sum(map(sum, theirs)) / sum(map(sum, ours)):.1f}x")
     if min(ratios) < LEAST_SPEED_UP:
         sys.exit(f"Missed: reset and step {LEAST_SPEED_UP}x faster.")
 

@@ -15,6 +15,11 @@ def family(root: int) -> list[int]:
     return found
 
 
+def running(pids: list[int]) -> list[int]:
+    """Keep those that have not ended, whoever their parent is now."""
+    return [pid for pid, fields in _statuses() if pid in pids and fields[0] != "Z"]
+
+
 def megabytes(pids: list[int]) -> float:
     """Add up anonymous memory, in which a page that several processes share is counted once."""
     lines = (line for pid in pids for line in _read(Path(f"/proc/{pid}/smaps_rollup")).splitlines())

@@ -41,6 +41,7 @@ def test_an_action_is_read_as_models_write_it(reply, expected):
         ("click[Submit]", r"click\[N\]"),
         ("click[1] click[2]", "one action a turn"),
         ("type[1][a]\nclick[2]", "one action a turn"),
+        ("type[1][a], press[Enter]", "one action a turn"),
         ("type[1]", r"type\[N\]\[text\]"),
         ("page.evaluate('1')", "Unknown action"),
         ("press[F12]", "Unknown key"),

@@ -5,10 +5,10 @@ import sys
 import textwrap
 import threading
 import time
-from pathlib import Path
 
 import pytest
 
+from benchmarks.browser_usage import running
 from gym_agents.core.errors import InfrastructureError
 from gym_agents.envs.web.browser import Opening, Tab
 from tests.support.browser import act, needs_browser, pages, skip_without_browser
@@ -21,7 +21,7 @@ PRELUDE = """
 import asyncio, os, signal, threading, time
 import gymnasium, pytest
 import gym_agents
-from benchmarks.browser_usage import family
+from benchmarks.browser_usage import family, running
 from gym_agents.core.errors import InfrastructureError
 
 def make():
@@ -29,15 +29,6 @@ def make():
 
 def started_by_me():
     return family(os.getpid())[1:]
-
-def running(pids):
-    states = []
-    for pid in pids:
-        try:
-            states.append(open(f"/proc/{pid}/stat").read().rpartition(")")[2].split()[0])
-        except OSError:
-            pass
-    return [state for state in states if state != "Z"]
 """
 
 
@@ -49,18 +40,11 @@ def run(script):
     return subprocess.run(command, cwd=ROOT, capture_output=True, text=True, timeout=300)
 
 
-def is_gone(pid):
-    try:
-        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] == "Z"
-    except OSError:
-        return True
-
-
 def wait_until_gone(pids):
     deadline = time.monotonic() + 60
-    while not all(map(is_gone, pids)) and time.monotonic() < deadline:
+    while running(pids) and time.monotonic() < deadline:
         time.sleep(0.05)
-    assert len(pids) > 3 and all(map(is_gone, pids))
+    assert len(pids) > 3 and not running(pids)
 
 
 def test_a_killed_browser_fails_the_open_episodes_and_the_next_reset_works():
@@ -95,7 +79,7 @@ def test_the_browser_does_not_outlive_a_process_that_never_closed_it(ending):
         print(*started_by_me(), flush=True)
         {ending}
     """)
-    wait_until_gone(child.stdout.split())
+    wait_until_gone([int(pid) for pid in child.stdout.split()])
     assert child.stderr == ""
 
 
@@ -150,6 +134,35 @@ def test_a_page_that_hangs_costs_one_bounded_step(script):
         assert time.monotonic() - started < TIMEOUT + 30
         tab._visit()._timeout = 60
         assert '"Next"' in tab.go("/next").text
+
+
+@needs_browser
+def test_a_page_that_moves_on_during_a_wait_or_a_scroll_is_followed(tab):
+    home = """<p style=height:9000px>Soon<script>onscroll = () => location = "/next"</script>"""
+    for action in ("wait", "scroll[down]"):
+        tab.open(Opening(pages(home=home, next="Next")))
+        # The page leaves just as the wait begins.
+        tab.evaluate("gymAgents.wait = () => new Promise(() => location = '/next'); 0")
+        assert act(tab, action).url == "/next"
+
+
+@needs_browser
+def test_a_load_that_shows_nothing_leaves_the_page_and_its_status_as_they_were(tab, other_server):
+    server, release = other_server(), threading.Event()
+    server.replies = {
+        "/loading": lambda: (404, {}, "Missing <img src=/slow>"),
+        "/slow": lambda: release.wait() and (200, {}, ""),
+        "/empty": lambda: (204, {}, ""),
+    }
+    tab.open(Opening(origins=[server.origin]))
+    # The image holds the page in its load, so no event says that the next load has stopped.
+    tab.evaluate("location = '/loading'; 0")
+    while ("GET", "/slow", "") not in server.requests:
+        tab.require_alive()
+    tab._visit()._timeout = 3 * TIMEOUT
+    view = tab.go("/empty")
+    release.set()
+    assert (view.url, view.status) == ("/loading", 404)
 
 
 @needs_browser

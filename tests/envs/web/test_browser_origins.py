@@ -1,6 +1,7 @@
 """A task's pages reach only its origins. Everything here is aimed at the tests' own servers and files."""
 
 import socket
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
@@ -102,6 +103,20 @@ def test_files_scripts_downloads_and_service_workers_are_out_of_reach(tab, tmp_p
     views += [tab.go(path) for path in ("/linked.html", "/.hidden.html", "/..%2fsecret.html")]
     assert [view.status for view in views[-3:]] == [404] * 3
     assert not any("Secret" in view.text for view in views)
+
+
+def test_goto_opens_the_origin_that_was_checked_and_keys_leave_no_other_window_open(tab):
+    tab.open(Opening(pages(home="<a href=/next>Next</a>", next="Next")))
+    # Python drops this character from a host, and Chromium does not.
+    assert tab.go("http://site.local\u1806host/next?a=b\\c#d").url == "/next?a=b\\c#d"
+    tab.go("/")
+    windows = []
+    tab._visit()._context.on("page", lambda page: windows.append(page))
+    act(tab, "press[1][Control+Enter]")
+    deadline = time.monotonic() + 60
+    while not (windows and windows[0].is_closed()):
+        assert time.monotonic() < deadline
+        tab.observe()
 
 
 def test_a_site_answers_only_its_own_episode(tab):

@@ -7,6 +7,7 @@ import gym_agents
 from gym_agents.core.errors import InfrastructureError, InputError
 from gym_agents.envs.web.browser import Element, View
 from gym_agents.envs.web.own_site.checks import Checks
+from gym_agents.envs.web.own_site.solution import Step
 from gym_agents.envs.web.own_site.task_file import read_task_file
 from tests.support.browser import needs_browser
 from tests.support.commands import ROOT
@@ -47,7 +48,11 @@ def test_a_task_file_is_read_as_people_save_it(tmp_path, saved):
         ("Café price?", "Open order #12", "line 3: YAML takes the # in goal for a comment"),
         ("    check", "\tcheck", "line 4: .* not tabs"),
         ("    check", "    goal: Again\n    check", "line 4: goal is given twice"),
-        ("[1.50, no, 18:40]", "", "line 5: check needs url"),
+        ("answer: [1.50, no, 18:40]", "{}", "line 5: check needs url"),
+        ("[1.50, no, 18:40]", "\n      url: /", "line 5: answer is empty"),
+        ("[1.50, no, 18:40]", "[]\n      url: /", "line 5: answer is empty"),
+        ("[1.50, no, 18:40]", "#12\n      url: /", "line 5: YAML takes the # in answer"),
+        ("[1.50, no, 18:40]", "!Not found", "line 5: YAML takes the ! in answer"),
         ("    check", "    start: http://localhost:8001/\n    check", "line 4: .* is not on the site"),
         ("    check", "    solution: jump\n    check", "line 4: 'jump' is not an action"),
         ("http://localhost:8000", "localhost:8000", "line 1: there is no folder"),
@@ -90,6 +95,23 @@ def test_checks(checks, answer, holds):
     assert answer or not Checks(**checks).hold(View("/orders/7?tab=paid", "", tree, status=404), None)
 
 
+@pytest.mark.parametrize(
+    "address", ["//[x", "//api.test/paid", "https://api.test/paid", "chrome-error://chromewebdata/"]
+)
+def test_an_address_cannot_pass_for_one_on_another_origin(address):
+    checks = Checks(url=("http://api.test/paid",))
+    assert checks.hold(View("http://api.test/paid", "", ()), None)
+    assert not checks.hold(View(address, "", ()), None)
+
+
+def test_a_solution_picks_the_element_that_suits_its_verb():
+    roles = ("searchbox", "button", "checkbox")
+    tree = tuple(Element(role, "Search", number) for number, role in enumerate(roles, 1))
+    steps = [Step.read(text) for text in ("type[search][tea]", "click[Search]", "check[Search]")]
+    assert [str(step.on(View("/", "", tree))) for step in steps] == ["type[1][tea]", "click[2]", "check[3]"]
+    assert steps[0].on(View("/", "", tree[::-1])).number == 1
+
+
 @needs_browser
 def test_the_example_is_solved_by_its_solutions_also_after_a_detour():
     with make() as env:
@@ -100,9 +122,12 @@ def test_the_example_is_solved_by_its_solutions_also_after_a_detour():
                 pass
             assert result[1] == 1
         env.reset(seed=1)
-        for action in ("click[3]", "type[4][Ada Quill]", "select[5][Holm]", "click[7]"):
+        # Neither a name that spells out the booking nor a second try is paid.
+        echo = ["click[3]", "type[4][Ada Quill to Holm, with a bicycle]", "click[7]"]
+        for action in [*echo, "type[4][Ada Quill]", "select[5][Holm]", "check[6]", "click[7]"]:
             observation, reward, terminated, *_ = env.step(action)
-        assert "on foot" in observation and (reward, terminated) == (0, False)
+            assert (reward, terminated) == (0, False)
+        assert "on foot" in observation
         assert env.step("answer[Done]")[1:3] == (0, True)
 
 
@@ -134,7 +159,13 @@ def test_a_running_site_is_reset_before_each_episode(tmp_path, other_server):
     with make(path) as env, pytest.raises(InputError, match="task 'add': its checks hold on the start page"):
         env.reset(seed=0)
     path.write_text(f"{text}reset: /wipe")
-    with make(path, reset=hooked.append) as env:
+
+    def hook(task):
+        hooked.append(task)
+        with pytest.raises(InputError, match="No page is open"):
+            env.unwrapped.screenshot()
+
+    with make(path, reset=hook) as env:
         assert not (env.unwrapped.repeatable or env.unwrapped.forkable or env.unwrapped.has_oracle)
         for _ in range(2):
             assert str(server.server_port) not in env.reset(seed=0)[0]

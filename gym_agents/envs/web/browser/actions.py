@@ -105,7 +105,7 @@ def _arguments(verb: str, rest: str) -> tuple[int | None, str | None]:
     if not rest or (rest == "[]" and verb in ("back", "wait")):
         return number, None
     if rest[0] == "[":
-        is_followed = re.search(rf"\]\s*\n\s*({'|'.join(_FORMS)}) ?\[", rest)
+        is_followed = re.search(rf"\][\s,;]+({'|'.join(_FORMS)}) ?\[", rest)
         if rest[-1] != "]" or is_followed:
             raise InvalidAction(f"Write it as {_FORMS[verb]}, and give one action a turn.")
         return number, rest[1:-1]

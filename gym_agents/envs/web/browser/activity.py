@@ -30,11 +30,12 @@ class Activity:
         self.changes = 0
         """Counts loads that have begun. A look at the page stands only if none began meanwhile."""
         self.documents = 0
-        self.status = 200
         self.failure: str | None = None
         """Why an allowed site is taken to be down."""
-        self.awaited: str | None = None
-        """The address of a page that was asked for and has not yet answered."""
+        self._awaited: tuple[str, str] | None = None
+        self._loader = ""
+        """The id of the load that gave the page now shown."""
+        self._statuses: dict[str, int] = {}
         self._allowed, self.note = allowed, note
         self._main = ""
         self._frames: set[str] = set()
@@ -64,6 +65,16 @@ class Activity:
         self._main = replies[0]["frameTree"]["frame"]["id"]
 
     @property
+    def awaited(self) -> str | None:
+        """The address of a page that was asked for and has not yet answered."""
+        return self._awaited[1] if self._awaited else None
+
+    @property
+    def status(self) -> int:
+        """That of the page now shown. A later load that shows nothing, such as a download, leaves it."""
+        return self._statuses.get(self._loader, 200)
+
+    @property
     def is_idle(self) -> bool:
         return self._idle.is_set()
 
@@ -77,11 +88,11 @@ class Activity:
         """Stop waiting for what is loading now, so that a long poll holds up only the step that began it."""
         self._frames.clear()
         self._requests.clear()
-        self.awaited = None
+        self._awaited = None
         self._update()
 
     def _update(self) -> None:
-        if self._frames or self._requests:
+        if self._frames or self._requests or self._awaited:
             self._idle.clear()
         else:
             self._idle.set()
@@ -97,13 +108,13 @@ class Activity:
     def _frame_ended(self, event: _Event) -> None:
         self._frames.discard(event["frameId"])
         if event["frameId"] == self._main:
-            self.awaited = None
+            self._awaited = None
         self._update()
 
     def _frame_navigated(self, event: _Event) -> None:
         if event["frame"]["id"] == self._main:
             self.documents += 1
-            self.awaited = None
+            self._awaited, self._loader = None, event["frame"]["loaderId"]
             # The last page's requests end with it, and not always with an event.
             self._requests.clear()
             self._frames &= {self._main}
@@ -121,17 +132,17 @@ class Activity:
             self.changes += 1
             self._requests[event["requestId"]] = address
             if is_page:
-                self.awaited = address
+                self._awaited = event["requestId"], address
             elif event.get("type") in ("XHR", "Fetch"):
                 asyncio.get_running_loop().call_later(_LONG_POLL_SECONDS, self._request_ended, event)
         self._update()
 
     def _response_came(self, event: _Event) -> None:
         response = event["response"]
+        if event["type"] == "Document" and event.get("frameId") == self._main:
+            self._statuses[event["loaderId"]] = response["status"]
         if event["requestId"] not in self._requests:
             return
-        if event["type"] == "Document" and event.get("frameId") == self._main:
-            self.status = response["status"]
         if event["type"] in ("Document", "XHR", "Fetch") and response["status"] in _SERVER_IS_DOWN:
             self.failure = f"{response['url']:.200} answered with status {response['status']}"
         if response["mimeType"] == "text/event-stream":
@@ -139,6 +150,8 @@ class Activity:
 
     def _request_ended(self, event: _Event) -> None:
         address = self._requests.pop(event["requestId"], None)
+        if self._awaited and self._awaited[0] == event["requestId"] and "errorText" in event:
+            self._awaited = None
         cause = event.get("errorText", "")
         if (
             address

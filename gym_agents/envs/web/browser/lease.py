@@ -18,6 +18,7 @@ class Lease:
         self.chromium = Chromium.acquire()
         self.visit: Visit | None = None
         self._limits = timeout, max_characters
+        self._has_opened = False
         self._spare: tuple[Visit, asyncio.Task[None]] | None = None
         """The next visit, prepared while the agent thinks."""
 
@@ -33,10 +34,16 @@ class Lease:
         finally:
             await asyncio.shield(ending)
         # A tab that is opened only once, as a fork's is, would never use a spare.
-        if earlier is not None:
+        if self._has_opened:
             spare = Visit(opening, *self._limits)
             self._spare = spare, asyncio.create_task(spare.prepare(self.chromium))
+        self._has_opened = True
         return view
+
+    async def leave(self) -> None:
+        visit, self.visit = self.visit, None
+        if visit is not None:
+            await visit.end()
 
     def release(self) -> None:
         if self.chromium.pid != os.getpid():
@@ -64,5 +71,4 @@ class Lease:
         return None
 
     async def _end(self) -> None:
-        visit, self.visit = self.visit, None
-        await asyncio.gather(self._take_spare(None), *([visit.end()] if visit else []))
+        await asyncio.gather(self._take_spare(None), self.leave())

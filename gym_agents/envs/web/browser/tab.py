@@ -83,6 +83,11 @@ class Tab:
         """Write the trace now, if one is being recorded."""
         self._run(self._visit().save_trace())
 
+    def leave(self) -> None:
+        """End the visit now, and keep the browser. Its pages can send nothing more."""
+        if self._lease is not None and self._lease.chromium.pid == os.getpid():
+            self._run(self._lease.leave())
+
     def close(self) -> None:
         if self._lease is not None:
             self._lease = None

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import json
+import re
 from collections.abc import Awaitable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -24,6 +25,7 @@ Result = TypeVar("Result")
 _BROWSER_SECONDS = 60.0
 """The time that the browser has for what no page can hold up."""
 _MAX_NOTES = 5
+_BEFORE_THE_PATH = re.compile(r"^[^:]*:[/\\]{2}[^/\\?#]*")
 
 
 class Visit:
@@ -114,7 +116,7 @@ class Visit:
             _BROWSER_SECONDS, Window.open(self._context, self._allowed, self._note)
         )
         self._window.page.on("crash", lambda _: self._death.set())
-        self._window.page.on("popup", self._close_popup)
+        self._context.on("page", self._close_popup)
         self._window.page.on("download", lambda _: self._note("Blocked: a download."))
 
     async def _within(self, seconds: float, work: Awaitable[Result]) -> Result:
@@ -193,14 +195,15 @@ class Visit:
 
     def _resolve(self, text: str) -> str:
         try:
-            address = urljoin(self._address, text.strip())
+            address = urljoin(self._address, re.sub(r"[\t\r\n]", "", text.strip()))
         except ValueError:
             address = ""
-        if origin_of(address) not in self._allowed:
+        if (origin := origin_of(address)) is None or origin not in self._allowed:
             raise InvalidAction(
                 "That address is outside this task. Give a path on this site, such as goto[/]."
             )
-        return address
+        # The browser may read a strange host otherwise than we do, so it is given the one that was checked.
+        return origin + _BEFORE_THE_PATH.sub("", address)
 
     async def _recover(self) -> dict[str, Any]:
         """Stop a script that does not end. If the page is still stuck, put an empty one in its place."""
@@ -215,6 +218,7 @@ class Visit:
 
         with contextlib.suppress(TimeoutError, Error):
             return await self._within(self._timeout / 2, interrupt())
+        window.page.context.remove_listener("page", self._close_popup)
         await self._within(_BROWSER_SECONDS, window.page.close())
         await self._open_window()
         self._notes = ["The page stopped responding, and was closed. Use goto to open a page."]
@@ -232,6 +236,6 @@ class Visit:
             await dialog.accept(dialog.default_value)
 
     async def _close_popup(self, popup: Page) -> None:
-        """The page script opens links in this window. This is for the pop-ups that get round it."""
+        """The page script opens links in this window. This is for the windows that get round it."""
         with contextlib.suppress(Error):
             await popup.close()

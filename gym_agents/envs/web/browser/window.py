@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -12,6 +13,9 @@ from gym_agents.envs.web.browser.actions import Action
 from gym_agents.envs.web.browser.activity import Activity
 
 EMPTY_PAGE = {"url": "about:blank", "title": "", "tree": ()}
+_PAGE_WAS_LEFT = re.compile(
+    "target navigated|context was destroyed|Promise was collected|Cannot find .*context"
+)
 _HOVER_SECONDS = 5
 _KEY_BY_KEY = 200
 """Text up to this length is typed a key at a time, where the page listens for keys."""
@@ -41,12 +45,21 @@ class Window:
             raise InfrastructureError(f"A script failed in the page: {cause:.300}")
         return reply["result"].get("value")
 
-    async def call(self, function: str, *arguments: object) -> Any:
+    async def _call(self, function: str, *arguments: object) -> Any:
         """Call a function of our page scripts. The arguments go as JSON, so they are only ever data."""
         result = await self.evaluate(f"globalThis.gymAgents?.{function}(...{json.dumps(arguments)})")
         if isinstance(result, dict) and "refusal" in result:
             raise InvalidAction(result["refusal"])
         return result
+
+    async def call(self, function: str, *arguments: object) -> Any:
+        """Give `None` if the page is left before it answers, as it may be during a wait or a scroll."""
+        try:
+            return await self._call(function, *arguments)
+        except Error as error:
+            if _PAGE_WAS_LEFT.search(str(error)):
+                return None
+            raise
 
     async def navigate(self, address: str) -> None:
         await self.session.send("Page.navigate", {"url": address})
@@ -100,10 +113,11 @@ class Window:
                 continue
             changes, left = activity.changes, max(0.0, until - loop.time())
             try:
-                look = await self.call("look", 1000 * left, self.actions)
-            except Error:
+                look = await self._call("look", 1000 * left, self.actions)
+            except Error as error:
                 # A page that is left takes its unanswered calls with it.
-                if self.page.is_closed() or (changes == activity.changes and activity.is_idle):
+                is_loading = changes != activity.changes or not activity.is_idle
+                if self.page.is_closed() or not (is_loading or _PAGE_WAS_LEFT.search(str(error))):
                     raise
                 continue
             seen: dict[str, Any] = json.loads(look) if look else dict(EMPTY_PAGE)

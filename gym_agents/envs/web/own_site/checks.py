@@ -5,7 +5,7 @@ import re
 import unicodedata
 from dataclasses import dataclass
 from decimal import Decimal
-from urllib.parse import parse_qsl, unquote, urlsplit
+from urllib.parse import SplitResult, parse_qsl, unquote, urlsplit
 
 from gym_agents.envs.web.browser import View
 
@@ -27,8 +27,9 @@ class Checks:
             return False
         if self.url and not any(_matches(pattern, view.url) for pattern in self.url):
             return False
+        is_on_a_site = view.url.startswith(("/", "http://", "https://"))
         # An error page lacks every text, and can have any address.
-        if (self.url or self.page or self.not_page) and (view.status >= 400 or view.url == "about:blank"):
+        if (self.url or self.page or self.not_page) and (view.status >= 400 or not is_on_a_site):
             return False
         # What is typed in a field is its value, and so is not among these names.
         shown = _plain(" ".join(each.name for each in view.elements))
@@ -57,7 +58,7 @@ def _as_answer(text: str) -> str | Decimal:
 
 def _matches(pattern: str, address: str) -> bool:
     """The path must match. Of the query and the fragment, only what the pattern names must."""
-    wanted, actual = urlsplit(pattern), urlsplit(address)
+    wanted, actual = _split(pattern), _split(address)
     fields = parse_qsl(actual.query, keep_blank_values=True)
     for name, value in parse_qsl(wanted.query, keep_blank_values=True):
         # Every value given for a name must be wanted, or one address could try them all.
@@ -66,10 +67,15 @@ def _matches(pattern: str, address: str) -> bool:
         if not any(_fits(value, each) for each in given) or len(given) > len(allowed):
             return False
     return (
-        wanted.netloc == actual.netloc
+        (wanted.scheme, wanted.netloc) == (actual.scheme, actual.netloc)
         and _fits(unquote(wanted.path).rstrip("/"), unquote(actual.path).rstrip("/"))
         and (not wanted.fragment or _fits(unquote(wanted.fragment), unquote(actual.fragment)))
     )
+
+
+def _split(address: str) -> SplitResult:
+    """A path that begins with two slashes is still a path on the home origin, and names no host."""
+    return urlsplit(f"home://home{address}" if address.startswith("/") else address)
 
 
 def _fits(pattern: str, text: str) -> bool:

@@ -51,8 +51,10 @@ class Entry:
     def error(self, cause: str) -> InputError:
         return InputError(f"{self.path}, line {self.node.start_mark.line + 1}: {cause}")
 
-    def fields(self, known: Collection[str], required: Collection[str] = ()) -> dict[str, "Entry"]:
-        """Give a mapping's entries. One with no value counts as left out."""
+    def fields(
+        self, known: Collection[str], required: Collection[str] = (), *, keep_null: bool = False
+    ) -> dict[str, "Entry"]:
+        """Give a mapping's entries. One with no value counts as left out, unless it is kept."""
         if not isinstance(self.node, yaml.MappingNode):
             raise self.error(f"{self.name} must be a mapping, with keys such as {next(iter(known))}.")
         merged: dict[str, Entry] = {}
@@ -61,14 +63,14 @@ class Entry:
             key = Entry(self.path, key_node, "a key")
             name = key.text().lower()
             if name == "<<" and value.start_mark.index < key_node.start_mark.index and value is not self.node:
-                merged = Entry(self.path, value, "<<").fields(known) | merged
+                merged = Entry(self.path, value, "<<").fields(known, keep_null=keep_null) | merged
             elif name not in known:
                 raise key.error(unknown_name("key", name, known))
             elif name in found:
                 raise key.error(f"{name} is given twice.")
             else:
                 found[name] = Entry(self.path, value, name)
-        found = {name: entry for name, entry in (merged | found).items() if not entry._is_null()}
+        found = {name: entry for name, entry in (merged | found).items() if keep_null or not entry._is_null()}
         for name in required:
             if name not in found:
                 raise self.error(f"{self.name} needs {name}.")
@@ -87,12 +89,16 @@ class Entry:
             )
         if node.style is None and _CUT_BY_A_HASH.match(node.end_mark.buffer or "", node.end_mark.pointer):
             raise self.error(f"YAML takes the # in {self.name} for a comment. Quote the text.")
+        if node.tag.startswith("!"):
+            raise self.error(f"YAML takes the ! in {self.name} for a tag. Quote the text.")
         if not node.value.strip():
             raise self.error(f"{self.name} is empty.")
         return str(node.value).strip().encode("utf-8", "replace").decode()
 
     def texts(self) -> tuple[str, ...]:
-        return tuple(entry.text() for entry in self.items())
+        if not (entries := self.items()):
+            raise self.error(f"{self.name} is empty.")
+        return tuple(entry.text() for entry in entries)
 
     def flag(self) -> bool:
         if (text := self.text().lower()) not in ("true", "false", "yes", "no", "on", "off"):

@@ -41,6 +41,8 @@ class OwnSite(BrowserEnv):
 
     def opening(self) -> Opening:
         for hook in self._hooks:
+            # The last episode's page could otherwise write to the site after it has been reset.
+            self.tab.leave()
             hook(self.task.id)
         self.task_type = self.task.id
         self._steps_followed: int | None = 0

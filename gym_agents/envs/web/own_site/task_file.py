@@ -117,9 +117,10 @@ def _address(entry: Entry, base: str, origins: Sequence[str]) -> str:
 
 def _task(entry: Entry, default_id: str, base: str, origins: Sequence[str]) -> Task:
     fields = entry.fields(_TASK_KEYS, ("goal", "check"))
-    given = fields["check"].fields(_CHECK_KEYS)
+    # A check that was dropped for having no value would leave the task easier than it was meant to be.
+    given = fields["check"].fields(_CHECK_KEYS, keep_null=True)
     texts = {name: each.texts() for name, each in given.items()}
-    if not any(texts.values()):
+    if not texts:
         raise fields["check"].error("check needs url, page, not_page or answer.")
     if "url" in given:
         addresses = [_address(each, base, origins) for each in given["url"].items()]
