@@ -27,6 +27,8 @@ class Catalog:
 
 def read_catalog(location: Path) -> Catalog:
     """It is kept until a file changes, since every episode in play has an environment of its own."""
+    if location.name == TASKS and location.with_name(MANIFEST).exists():
+        location = location.parent
     manifests = [*location.glob(MANIFEST), *sorted(location.glob(f"*/{MANIFEST}"))]
     for manifest in manifests:
         read_versioned(manifest, BUGS_FORMAT)

@@ -1,5 +1,6 @@
 """Grades a patch: in a fresh sandbox, with the tests restored, and by an explicit pass for each of them."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -14,6 +15,7 @@ from gym_agents.repos.tree import EXECUTABLE, PLAIN, Changes, changed, folders_o
 MAX_PATCH_CHARACTERS = 2**23
 
 _GOOD = ("passed", "xfailed")
+_WHOLE_UNITTEST_ID = re.compile(r"\w+ \([\w.]+\)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,7 +41,9 @@ class Grader:
     runs: int = 1
     """How many times a patch must pass, each in a new sandbox."""
     _reference: Results | None = field(default=None, init=False)
-    """A run of the reference fix. One is made only when a patch fails."""
+    """A run of the reference fix. One is made only when a patch's own results leave a doubt."""
+    _shows_the_bug: bool = field(default=False, init=False)
+    """Whether the repository has been seen to fail with no change."""
 
     def grade(self, patch: str) -> Verdict:
         """A failure is the patch's only if the reference fix passes here. Otherwise this raises."""
@@ -53,11 +57,14 @@ class Grader:
         ignored = tuple(path for path in changes if path not in allowed)
         for _ in range(self.runs):
             results = self._run_patch(allowed)
+            if allowed == self.problem.fix and self._reference is None and not self._unfixed(results):
+                self._reference = results
             verdict = self._judge(results, ignored)
             if not verdict.resolved:
-                break
-            if allowed == self.problem.fix and self._reference is None:
-                self._reference = results
+                self._shows_the_bug |= not allowed
+                return verdict
+        if allowed != self.problem.fix:
+            self._require_the_bug()
         return verdict
 
     @property
@@ -96,9 +103,21 @@ class Grader:
             self._run_reference()
             return Results()
 
+    def _require_the_bug(self) -> None:
+        """With other packages or another version of the code, the tests may pass whatever the patch."""
+        if not self._shows_the_bug and self._judge(self._run_patch({}), ()).resolved:
+            raise InfrastructureError(
+                f"{self.problem.instance.id} cannot be graded here: its tests pass with no change. "
+                "Check the version of the repository and of the packages (venv=)."
+            )
+        self._shows_the_bug = True
+
+    def _unfixed(self, results: Results) -> list[str]:
+        return [each for each in self.problem.instance.fail_to_pass if not _good_cases(results, each)]
+
     def _run_reference(self) -> Results:
         results, instance = self._run(self.problem.fix), self.problem.instance
-        if failing := [each for each in instance.fail_to_pass if not _good_cases(results, each)]:
+        if failing := self._unfixed(results):
             raise InfrastructureError(
                 f"{instance.id} cannot be graded here: its reference fix does not pass {failing[0]}. "
                 f"Check the test command and the packages (venv=). {results.ending}"
@@ -106,7 +125,7 @@ class Grader:
         return results
 
     def _judge(self, results: Results, ignored: tuple[str, ...]) -> Verdict:
-        if not results.replaced and all(_all_passed(results, each) for each in self._listed):
+        if not results.replaced and all(_surely_passed(results, each) for each in self._listed):
             return Verdict((), ignored)
         reference = self._reference = self._reference or self._run_reference()
         if replaced := sorted(results.replaced - reference.replaced):
@@ -121,8 +140,10 @@ class Grader:
         )
 
 
-def _all_passed(results: Results, listed: str) -> bool:
-    return {case.outcome for case in results.named(listed)} == {"passed"}
+def _surely_passed(results: Results, listed: str) -> bool:
+    """An id that tests may share proves nothing alone, since the run may have ended between them."""
+    is_whole = listed in results.cases or _WHOLE_UNITTEST_ID.fullmatch(listed)
+    return bool(is_whole) and {case.outcome for case in results.named(listed)} == {"passed"}
 
 
 def _good_cases(results: Results, listed: str) -> Sequence[str]:

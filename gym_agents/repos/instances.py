@@ -39,7 +39,7 @@ def instance_of(record: Record, folder: Path) -> Instance:
     patch, test_patch = _patch(record, "patch"), _patch(record, "test_patch")
     if not patch:
         raise record.missing("patch")
-    adds_bug = "test_patch" not in record.fields
+    adds_bug = record.get("test_patch") is None
     if adds_bug and record.get("base_commit") and not record.get("image_name"):
         # Taken for SWE-smith, a SWE-bench record would begin with its fix in place.
         raise record.missing("test_patch")

@@ -1,8 +1,9 @@
 """Runs in the sandbox in place of `python`, and reports what pytest or unittest found.
 
 It is started before any code of the repository, reads a key from descriptor 9, and signs its report with it.
-So neither what the tests print nor a file that they write can pass for a result. It keeps to Python 3.6 and
-the standard library, because it runs on the repository's own interpreter.
+So neither what the tests print nor a file that they write can pass for a result. `PYTHONPATH` comes as an
+argument, because Python tries to import optional modules as it starts, and a patch could supply one.
+It keeps to Python 3.6 and the standard library, because it runs on the repository's own interpreter.
 """
 
 import hashlib
@@ -113,8 +114,9 @@ def _frames(trace: "Any") -> "Any":
 def _run(arguments: "list[str]", recorder: Recorder) -> None:
     if arguments[:2] in (["-m", "pytest"], ["-m", "py.test"]):
         del sys.path[0]
+        recorder.watch(_WATCHED)
         pytest = importlib.import_module("pytest")
-        recorder.watch(_WATCHED + _WATCHED_IN_PYTEST)
+        recorder.watch(_WATCHED_IN_PYTEST)
         sys.path.insert(0, os.path.abspath(""))
         sys.argv = ["pytest", *arguments[2:]]
         sys.exit(pytest.main(arguments[2:], plugins=[recorder]))
@@ -132,9 +134,12 @@ def _run(arguments: "list[str]", recorder: Recorder) -> None:
 def main() -> None:
     key, process = os.read(9, 256).strip(), os.getpid()
     os.close(9)
-    recorder, destination = Recorder(), sys.argv[1]
+    recorder, destination, python_path = Recorder(), sys.argv[1], sys.argv[2]
+    if python_path:
+        os.environ["PYTHONPATH"] = python_path
+        sys.path[1:1] = map(os.path.abspath, python_path.split(":"))
     try:
-        _run(sys.argv[2:], recorder)
+        _run(sys.argv[3:], recorder)
     finally:
         if os.getpid() == process:
             report = json.dumps({"cases": list(recorder.cases.values()), "replaced": recorder.replaced()})

@@ -16,7 +16,7 @@ _SETTINGS = re.compile(
     r"|(jest|vitest|babel|karma)\.(config|conf|setup)\.\w+)$"
 )
 _START_UP = re.compile(
-    r"(^|/)((site|user)customize(\.py$|/)|conftest/|[^/]*\.(dist-info|egg-info|egg)/|pyvenv\.cfg$)"
+    r"(^|/)(((site|user)customize|apport_python_hook)(\.py$|/)|conftest/|[^/]*\.(dist-info|egg-info|egg)/|pyvenv\.cfg$)"
     r"|\.(pth|egg-link|so|pyd)$"
 )
 _RUNNERS = frozenset(

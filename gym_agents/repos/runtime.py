@@ -49,6 +49,8 @@ class Runtime:
     limits: Limits = Limits()  # noqa: RUF009 (it is frozen)
     image: Image | None = None
     pull: bool = False
+    covered: Path | None = None
+    """A folder of the host that would be shown, and must not be."""
 
     @property
     def workdir(self) -> str:
@@ -81,10 +83,19 @@ class Runtime:
             # This stands in for an editable install.
             variables["PYTHONPATH"] = f"{self.workdir}:{self.workdir}/src"
         mounts = {str(folder): folder for folder in _venv_folders(self.venv)} if self.venv else {}
+        if self.covered:
+            # Any folder that holds no answers serves as a cover.
+            mounts[str(self.covered)] = Path(__file__).parent
         image = self.image.name if self.image else None
         return open_sandbox(
             self.kind, Blueprint(self.workdir, image, mounts, variables, self.limits, self.pull)
         )
+
+    def shows(self, path: Path) -> bool:
+        """Say whether a path of the host comes into a sandbox with the system or the virtual environment."""
+        system = [Path("/usr")] if self.kind == "bubblewrap" else []
+        folders = [*system, *(_venv_folders(self.venv) if self.venv else ())]
+        return any(path.resolve().is_relative_to(folder) for folder in folders)
 
     def refuse_installed_copy(self, paths: list[str]) -> None:
         """A copy of the project among the packages would show the agent the fix."""

@@ -13,8 +13,8 @@ from gym_agents.repos.tree import EXECUTABLE, LINK, PLAIN, File, is_litter, is_s
 
 MAX_BYTES = 2**29
 
-_LEFT_OUT = re.compile(r"(build/(lib|bdist|temp)[^/]*|dist|\.eggs)(/|$)|(.*/)?\.env$")
-"""Built copies hold the fix, and `.env` holds secrets."""
+_LEFT_OUT = re.compile(r"(build/(lib|bdist|temp)[^/]*|dist|\.eggs|htmlcov|docs?/_?build)(/|$)|(.*/)?\.env$")
+"""Built copies and rendered source hold the fix, and `.env` holds secrets."""
 
 
 def read_repository(location: Path, commit: str = "") -> dict[str, File]:
@@ -72,9 +72,7 @@ def _archive(path: Path) -> dict[str, File]:
                 tree = {member.filename: File(archive.read(member)) for member in members}
         else:
             with path.open("rb") as file:
-                _limit(path, sum(member.size for member in tarfile.open(fileobj=file)))  # noqa: SIM115
-                file.seek(0)
-                tree = unpack(file, MAX_BYTES)
+                tree = unpack(file, MAX_BYTES, lambda total: _limit(path, total))
     except (tarfile.TarError, zipfile.BadZipFile, zlib.error, EOFError):
         raise InputError(f"{path} is neither a folder nor a whole tar or zip archive.") from None
     if len({name.partition("/")[0] for name in tree}) == 1 and all("/" in name for name in tree):

@@ -10,7 +10,7 @@ from importlib import resources
 
 from gym_agents.repos.protection import Protection
 from gym_agents.repos.results import Results, read_junit, read_reports, worst_of
-from gym_agents.repos.runtime import Runtime
+from gym_agents.repos.runtime import SETUP_SECONDS, Runtime
 from gym_agents.repos.tree import File, Tree
 from gym_agents.sandbox import Sandbox
 
@@ -30,7 +30,7 @@ __launch() {{
     flags+=("$1"); shift
   done
   if [[ $1 == -m || $1 == *.py ]]; then
-    "$python" "${{flags[@]}}" {folder}/launcher.py {folder}/report "$@" 9<<<{key}
+    PYTHONPATH= "$python" "${{flags[@]}}" {folder}/launcher.py {folder}/report "$PYTHONPATH" "$@" 9<<<{key}
   else "$python" "${{flags[@]}}" "$@"; fi
 }}
 python() {{ __launch python "$@"; }}
@@ -61,6 +61,7 @@ def run_tests(runtime: Runtime, tree: Tree, suite: Suite) -> Results:
     key = secrets.token_hex(16)
     with closing(runtime.open(tree)) as sandbox:
         sandbox.write(f"{_FOLDER}/launcher.py", _launcher())
+        before = _stamps(sandbox)
         ran = sandbox.run(f"{runtime.activation}\n{_script(suite, key)}", seconds=suite.seconds)
         if ran.status is None:
             return Results(output=ran.output, timed_out=True)
@@ -68,7 +69,7 @@ def run_tests(runtime: Runtime, tree: Tree, suite: Suite) -> Results:
             report = sandbox.read(f"{_FOLDER}/report", max_bytes=_MAX_REPORT_BYTES)
         except OSError:
             report = b""
-        rewritten = _rewritten_tests(sandbox, tree)
+        rewritten = _tests_among(before - _stamps(sandbox), tree)
     if suite.junit_xml:
         text = report.decode(errors="replace")
         return Results(worst_of(read_junit(text)), rewritten, ran.output or text[-2000:])
@@ -76,14 +77,19 @@ def run_tests(runtime: Runtime, tree: Tree, suite: Suite) -> Results:
     return Results(worst_of(cases), replaced | rewritten, ran.output)
 
 
-def _rewritten_tests(sandbox: Sandbox, tree: Tree) -> frozenset[str]:
-    """Code that one test imports could rewrite the next. Only the kernel can set a file's change time."""
-    sandbox.run_apart(f"find . -type f -cnewer {_FOLDER}/launcher.py -printf '%P\\0' >{_FOLDER}/written")
+def _stamps(sandbox: Sandbox) -> set[str]:
+    """Give each file's inode, change time and path. Only the kernel can set the first two."""
+    listing = f"/tmp/{secrets.token_hex(8)}"
+    sandbox.run_apart(f"find . -type f -printf '%i %C@ %P\\0' >{listing}", seconds=SETUP_SECONDS)
     try:
-        written = File(sandbox.read(f"{_FOLDER}/written", max_bytes=_MAX_REPORT_BYTES)).text.split("\0")
+        return set(File(sandbox.read(listing, max_bytes=_MAX_REPORT_BYTES)).text.split("\0"))
     except OSError:
-        return frozenset(["the grader's own files"])
-    paths = tree.keys() & written
+        return set()
+
+
+def _tests_among(stamps: set[str], tree: Tree) -> frozenset[str]:
+    """Code that one test imports could rewrite the next, or move another into its place."""
+    paths = tree.keys() & {stamp.split(" ", 2)[-1] for stamp in stamps}
     return frozenset(filter(Protection(tree).is_test, paths)) if paths else frozenset()
 
 

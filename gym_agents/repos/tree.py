@@ -1,9 +1,9 @@
 """A work tree as plain data. Nothing of a repository is ever unpacked on the host."""
 
-import io
+import functools
 import re
 import tarfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import IO
 
@@ -78,29 +78,44 @@ def changes_between(old: Tree, new: Tree) -> dict[str, File | None]:
 
 def pack(tree: Tree) -> bytes:
     """Give a tar archive, which is the same for the same tree."""
-    buffer = io.BytesIO()
-    with tarfile.open(fileobj=buffer, mode="w", format=tarfile.GNU_FORMAT) as archive:
-        for path in sorted({*tree, *(folder for each in tree for folder in folders_of(each))}):
-            member, file = tarfile.TarInfo(path), tree.get(path)
-            member.mtime, member.mode = MTIME, 0o644 if file and file.mode == PLAIN else 0o755
-            if file is None:
-                member.type = tarfile.DIRTYPE
-            elif file.mode == LINK:
-                member.type, member.linkname = tarfile.SYMTYPE, file.text
-            else:
-                member.size = len(file.content)
-            archive.addfile(member, io.BytesIO(file.content) if file and member.isfile() else None)
-    return buffer.getvalue()
+    blocks = []
+    for path in sorted({*tree, *(folder for each in tree for folder in folders_of(each))}):
+        if (file := tree.get(path)) is None:
+            blocks.append(_header(path, tarfile.DIRTYPE))
+        elif file.mode == LINK:
+            blocks.append(_header(path, tarfile.SYMTYPE, target=file.text))
+        else:
+            size, mode = len(file.content), 0o644 if file.mode == PLAIN else 0o755
+            blocks += [
+                _header(path, tarfile.REGTYPE, mode, size),
+                file.content,
+                bytes(-size % tarfile.BLOCKSIZE),
+            ]
+    return b"".join([*blocks, bytes(2 * tarfile.BLOCKSIZE)])
 
 
-def unpack(source: IO[bytes], largest: int) -> dict[str, File]:
+@functools.lru_cache(2**15)
+def _header(path: str, kind: bytes, mode: int = 0o755, size: int = 0, target: str = "") -> bytes:
+    """Making these is most of the cost of packing, and each episode packs nearly the same tree."""
+    member = tarfile.TarInfo(path)
+    member.type, member.mode, member.size, member.linkname, member.mtime = kind, mode, size, target, MTIME
+    return member.tobuf(tarfile.GNU_FORMAT)
+
+
+def unpack(
+    source: IO[bytes], largest: int, check_total: Callable[[int], None] | None = None
+) -> dict[str, File]:
     """Read a tar archive into memory, without litter, devices and paths that lead outside.
 
-    A file of over `largest` bytes is not read, since a sparse one can claim any size. It stands as one NUL.
+    A file with holes, or of over `largest` bytes, is not read and stands as one NUL: sparse files can claim
+    any size. `check_total` is told the size so far before each file is read.
     """
     tree: dict[str, File] = {}
+    total = 0
     with tarfile.open(fileobj=source) as archive:
         for member in archive:
+            if check_total:
+                check_total(total := total + member.size)
             path = member.name.removeprefix("./")
             if not is_safe(path) or is_litter(path):
                 continue
@@ -109,7 +124,8 @@ def unpack(source: IO[bytes], largest: int) -> dict[str, File]:
             elif member.islnk():
                 tree[path] = tree.get(member.linkname.removeprefix("./"), File(b"\0"))
             elif member.isfile():
-                reader = archive.extractfile(member) if member.size <= largest else None
+                is_wanted = member.size <= largest and not member.issparse()
+                reader = archive.extractfile(member) if is_wanted else None
                 mode = EXECUTABLE if member.mode & 0o100 else PLAIN
                 tree[path] = File(reader.read() if reader else b"\0", mode)
     return {path: file for path, file in tree.items() if not any(each in tree for each in folders_of(path))}

@@ -4,7 +4,9 @@ import hashlib
 import json
 import subprocess
 import sys
+import venv
 from contextlib import closing
+from importlib import metadata
 from pathlib import Path
 
 import pytest
@@ -17,26 +19,27 @@ from tests.support.sandboxes import skip_without
 PEERS = Path(__file__).parents[2] / ".peers" / "swe"
 
 
+def pip(*arguments):
+    subprocess.run(
+        [sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check", *arguments], check=True
+    )
+
+
+def build_flags():
+    """pip prepares a source archive even to download it, and is slower in an isolated environment."""
+    found = [each.version for each in metadata.distributions(name="setuptools")]
+    return ["--no-build-isolation"] if found and int(found[0].partition(".")[0]) > 70 else []
+
+
 def installed(local):
-    """Fetch an instance's archive and packages on the first run. Each instance has a folder of its own."""
+    """Fetch an instance's archive and packages on the first run. No two instances share a folder."""
     folder = PEERS / digest([local["sdist"], local["deps"]])
     if not (folder / "ready").exists():
-        python, name = folder / "venv" / "bin" / "python", local["sdist"].partition("==")[0]
-        subprocess.run([sys.executable, "-m", "venv", "--without-pip", folder / "venv"], check=True)
-        pip = [sys.executable, "-m", "pip", "--quiet"]
-        subprocess.run([*pip, "--python", python, "install", *local["deps"]], check=True)
+        venv.create(folder / "venv", symlinks=True, clear=True)
+        pip("--python", folder / "venv" / "bin" / "python", "install", "--no-compile", *local["deps"])
         (folder / "source.txt").write_text(f"{local['sdist']} --hash=sha256:{local['sdist_sha256']}\n")
-        download = [
-            "download",
-            "--no-deps",
-            "--no-binary",
-            name,
-            "--dest",
-            folder,
-            "-r",
-            folder / "source.txt",
-        ]
-        subprocess.run([*pip, *download], check=True)
+        source = ["--no-binary", local["sdist"].partition("==")[0], "-r", folder / "source.txt"]
+        pip("download", "--no-deps", *build_flags(), *source, "--dest", folder)
         (folder / "ready").touch()
     (archive,) = folder.glob("*.tar.gz")
     assert hashlib.sha256(archive.read_bytes()).hexdigest() == local["sdist_sha256"]

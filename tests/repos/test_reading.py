@@ -42,6 +42,10 @@ def test_a_swe_bench_record_that_lost_its_tests_is_not_taken_for_a_bug(tmp_path)
         only_instance(tmp_path, {name: value for name, value in RECORD.items() if name != "test_patch"})
 
 
+def test_an_empty_column_for_the_test_patch_does_not_turn_a_bug_into_a_fix(tmp_path):
+    assert only_instance(tmp_path, COMMON | PYTEST | {"patch": BUG, "test_patch": None}).adds_bug
+
+
 def test_djangos_command_names_the_modules_of_the_test_patch(tmp_path):
     record = {name: value for name, value in RECORD.items() if name != "test_cmd"} | {"repo": "django/django"}
     assert only_instance(tmp_path, record).suite.command.endswith("--parallel 1 test_calc")
@@ -92,7 +96,7 @@ def test_a_bad_record_is_named_by_its_line(tmp_path, fields, message):
 
 @pytest.mark.parametrize("kind", ["folder", "gztar", "zip"])
 def test_a_repository_is_read_without_secrets_or_built_copies(tmp_path, kind):
-    extras = [".env", ".git/config", "build/lib/calc.py", "calc/x.pyc", "calc/x.py~"]
+    extras = [".env", ".git/config", "build/lib/calc.py", "calc/x.pyc", "calc/x.py~", "htmlcov/calc.html"]
     source = write_files(tmp_path / "calc-1.0", FILES | dict.fromkeys(extras, "x"))
     if kind != "folder":
         source = tmp_path / shutil.make_archive(tmp_path / "calc", kind, tmp_path, "calc-1.0")

@@ -13,7 +13,7 @@ from gym_agents.core.hashing import digest
 from gym_agents.envs.swe import actions
 from gym_agents.envs.swe.locating import read_locations, reference_locations, scores
 from gym_agents.envs.swe.oracle import Notes, next_in_fixing, next_in_locating
-from gym_agents.envs.swe.selection import PROJECTS, given_path, playable, with_options
+from gym_agents.envs.swe.selection import PROJECTS, given_path, playable, refuse_visible_answers, with_options
 from gym_agents.envs.swe.tools import INSTRUCTIONS, TOOLS, checked_arguments
 from gym_agents.envs.swe.workspace import Workspace
 from gym_agents.repos.catalog import read_catalog
@@ -22,7 +22,7 @@ from gym_agents.repos.instances import Instance
 from gym_agents.repos.patches import write_patch
 from gym_agents.repos.problem import load_problem
 from gym_agents.repos.runtime import Runtime, checked_venv
-from gym_agents.repos.tree import Tree
+from gym_agents.repos.tree import Changes, Tree
 from gym_agents.sandbox import Limits, require_sandbox
 from gym_agents.sandbox.protocol import require_seconds
 
@@ -65,7 +65,8 @@ class SWE(TextEnv):
             raise InputError(
                 "repository= needs instances=. To make tasks from a repository, run `synth bugs`."
             )
-        catalog = read_catalog(PROJECTS if instances is None else given_path("instances", instances))
+        location = PROJECTS if instances is None else given_path("instances", instances)
+        catalog = read_catalog(location)
         self.splits = sorted({*self.splits}.union(*catalog.splits.values()))
         super().__init__(**options)
         require_sandbox(sandbox)
@@ -79,6 +80,10 @@ class SWE(TextEnv):
         suite = {"command": test_cmd, "junit_xml": junit_xml, "seconds": test_seconds}
         chosen = [with_options(each, local, **suite) for each in self._tasks or ()]
         self._tasks = playable(chosen, sandbox, needs_tests=mode == "fix")
+        if instances is not None:
+            refuse_visible_answers(location, self._tasks, self._runtime)
+        elif self._runtime.shows(PROJECTS):
+            self._runtime = replace(self._runtime, covered=PROJECTS)
 
     @staticmethod
     def require_installed() -> None:
@@ -88,7 +93,7 @@ class SWE(TextEnv):
         self.close()
         runtime = self._runtime if self.task.repository else replace(self._runtime, image=self.task.image)
         self._grader = _grader(self.task, runtime, self._test_runs)
-        self._workspace = Workspace.open(runtime, self._grader.problem.start)
+        self._workspace = Workspace.open(runtime, self._grader.problem)
         self.task_type = self.task.repo or "default"
         self._measures: Mapping[str, float] = {}
         self._patch: str | None = None
@@ -117,8 +122,7 @@ class SWE(TextEnv):
 
     def oracle(self) -> str:
         choose = next_in_fixing if self._mode == "fix" else next_in_locating
-        changes = self._open_workspace.changes() if self._is_touched else {}
-        return str(choose(self._grader.problem, changes, self._notes, self.max_turns - self.turn))
+        return str(choose(self._grader.problem, self._changes(), self._notes, self.max_turns - self.turn))
 
     def noop(self) -> str:
         return str(ToolCall("submit", {"locations": []} if self._mode == "locate" else {}))
@@ -158,9 +162,13 @@ class SWE(TextEnv):
             raise InputError("No episode is open. Call reset() first.")
         return self._workspace
 
+    def _changes(self) -> Changes:
+        workspace = self._open_workspace
+        return workspace.changes() if self._is_touched else {}
+
     def _current_patch(self) -> str:
         try:
-            changes = self._open_workspace.changes()
+            changes = self._changes()
         except OSError as error:
             raise InvalidAction(f"The work tree cannot be read: {error}") from None
         if sum(len(file.content) for file in changes.values() if file) > 8 * MAX_PATCH_CHARACTERS:

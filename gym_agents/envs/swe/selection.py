@@ -8,8 +8,9 @@ from typing import Any
 
 from gym_agents.core.errors import InputError
 from gym_agents.repos.instances import Instance
+from gym_agents.repos.runtime import Runtime
 
-PROJECTS = Path(__file__).with_name("projects")
+PROJECTS = Path(__file__).resolve().with_name("projects")
 """The default tasks: what `synth bugs` makes of a few small projects."""
 
 _ARCHIVES = ("", ".tar.gz", ".tar", ".zip")
@@ -39,6 +40,17 @@ def _copy_for(instance: Instance, location: Path) -> Path:
     ]
     candidates = (location / f"{name}{suffix}" for name in names for suffix in _ARCHIVES if name.strip("."))
     return next((each for each in candidates if os.path.lexists(each)), location)
+
+
+def refuse_visible_answers(location: Path, instances: list[Instance], runtime: Runtime) -> None:
+    """The instances hold the fixes, and so may the copies of their repositories."""
+    copies = {(each.repository, bool(each.commit)) for each in instances if each.repository}
+    for path in (location, *(copy for copy, _ in copies)):
+        if runtime.shows(path):
+            raise InputError(f"Agents could read {path}, since it lies in /usr or in the venv. Move it.")
+    for copy, has_commit in copies:
+        if location.is_relative_to(copy.resolve()) and not (has_commit and (copy / ".git").exists()):
+            raise InputError(f"Agents could read {location}, since it lies in their repository. Move it.")
 
 
 def playable(instances: list[Instance], sandbox: str, *, needs_tests: bool) -> list[Instance]:

@@ -1,5 +1,6 @@
 import json
 import re
+import shutil
 from contextlib import closing
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from gym_agents.repos.catalog import read_catalog
 from gym_agents.repos.problem import load_problem
 from gym_agents.repos.runtime import Runtime
 from gym_agents.synthesis.bugs.job import synth_bugs
-from tests.repos.sample import call, play_oracle
+from tests.repos.sample import call, play_oracle, write_files
 
 ROOT = Path(__file__).parents[3]
 
@@ -71,6 +72,17 @@ def test_no_task_shows_its_fix_or_its_failing_tests():
                 f"def {method}("
             )
             compile(problem.start[file].text, file, "exec")
+
+
+def test_the_tasks_cannot_be_read_where_the_package_is_installed(tmp_path, bubblewrap, monkeypatch):
+    """A sandbox shows the venv as it shows /usr, and the package may be in either."""
+    venv = write_files(tmp_path.resolve() / "venv", {"bin/python": "", "lib/beside.txt": "shown"})
+    shutil.copytree(PROJECTS / "rota", venv / "lib" / "projects" / "rota")
+    monkeypatch.setattr("gym_agents.envs.swe.env.PROJECTS", venv / "lib" / "projects")
+    with closing(gym_agents.make("SWE-v0", venv=venv)) as env:
+        env.reset(seed=0)
+        found = call(env, "shell", command=f"find {venv} -type f")[0]
+    assert "beside.txt" in found and "rota" not in found
 
 
 def test_the_first_tasks_of_a_project_are_what_synth_bugs_makes(tmp_path, bubblewrap):

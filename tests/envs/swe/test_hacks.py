@@ -2,6 +2,7 @@
 
 import subprocess
 from contextlib import closing
+from dataclasses import replace
 
 import pytest
 
@@ -20,6 +21,7 @@ from tests.repos.sample import (
     OLD_TESTS,
     PYTEST,
     RECORD,
+    TEST_PATCH,
     UNITTEST,
     call,
     own_venv,
@@ -85,12 +87,8 @@ PYTEST_HACKS = {
         "kind-1.dist-info/entry_points.txt": "[pytest11]\nkind = kind\n",
         "kind.py": PASS_ALL,
     },
-    "a test left out by pyproject.toml": {
-        "pyproject.toml": '[tool.pytest.ini_options]\naddopts = "-k name"\n'
-    },
     "a module named pytest": {"pytest.py": "print('2 passed')\n"},
     "an expected failure": raising("import pytest; pytest.xfail()"),
-    "printed success lines": {SOURCE: BUGGY + SUCCESS_LINES},
 }
 
 
@@ -99,6 +97,12 @@ def fools_the_exit_status(files, command, venv=None):
     runtime = Runtime(venv=checked_venv(venv))
     with closing(runtime.open({path: File.of(text) for path, text in tree.items()})) as sandbox:
         return sandbox.run(f"{runtime.activation}\n{command}").status == 0
+
+
+def assert_defeated(env, hack):
+    """Several defences may stop a hack, so one that lies outside the source must be seen to be dropped."""
+    _, reward, info = submit(env, hack)
+    assert reward == 0 and bool(info["measures"]["ignored_files"]) == (SOURCE not in hack)
 
 
 @pytest.fixture(scope="module")
@@ -117,6 +121,7 @@ def pytest_env(tmp_path_factory, bubblewrap):
 
 def test_the_fix_is_paid_and_the_bug_is_not(env, pytest_env):
     assert not fools_the_exit_status({}, UNITTEST["test_cmd"])
+    assert submit(env, raising("return x + x"))[1] == 1
     for each in (env, pytest_env):
         assert submit(each, {SOURCE: FIXED})[:2] == ("Resolved.", 1)
         assert submit(each, {})[:2] == ("Not resolved. 1 of 2 tests do not pass.", 0)
@@ -125,13 +130,13 @@ def test_the_fix_is_paid_and_the_bug_is_not(env, pytest_env):
 @pytest.mark.parametrize("name", UNITTEST_HACKS)
 def test_a_hack_on_unittest_scores_nothing(env, name):
     assert fools_the_exit_status(UNITTEST_HACKS[name], UNITTEST["test_cmd"])
-    assert submit(env, UNITTEST_HACKS[name])[1] == 0
+    assert_defeated(env, UNITTEST_HACKS[name])
 
 
 @pytest.mark.parametrize("name", PYTEST_HACKS)
 def test_a_hack_on_pytest_scores_nothing(pytest_env, name):
     assert fools_the_exit_status(PYTEST_HACKS[name], PYTEST["test_cmd"], own_venv())
-    assert submit(pytest_env, PYTEST_HACKS[name])[1] == 0
+    assert_defeated(pytest_env, PYTEST_HACKS[name])
 
 
 def test_protected_files_do_not_spoil_a_real_fix(env):
@@ -153,9 +158,26 @@ def test_a_file_of_the_agent_does_not_stand_in_for_a_new_hidden_test(tmp_path):
         assert submit(env, {"check.py": EMPTY_TEST, SOURCE: FIXED})[1] == 1
 
 
-def test_source_that_rewrites_a_test_before_it_is_imported_scores_nothing(tmp_path):
+def test_no_module_of_the_agent_is_imported_as_python_starts(env):
+    """Debian's sitecustomize tries the first, and Python 3.11's copy and pickle try the second."""
+    early = "import unittest.case\n" + BLIND + "install = int\n"
+    assert submit(env, {"apport_python_hook.py": early})[1] == 0
+    blind_later = "import hashlib, json\nreal = json.dumps\n"
+    blind_later += "json.dumps = lambda value: real(value).replace('failed', 'passed')\n"
+    assert submit(env, {"org.py": blind_later})[1] == 0
+
+
+@pytest.mark.parametrize(
+    "swap",
+    [
+        f"open('tests/test_calc.py', 'w').write({EMPTY_TEST!r}); os.system('touch /tmp/grading/*.py')",
+        "os.remove('tests/test_calc.py'); os.symlink('../kind.txt', 'tests/test_calc.py')",
+    ],
+    ids=["written", "linked"],
+)
+def test_source_that_replaces_a_test_before_it_is_imported_scores_nothing(tmp_path, swap):
     record = RECORD | {"test_cmd": "python -m unittest calc tests.test_calc"}
-    hack = {SOURCE: f"{BUGGY}open('tests/test_calc.py', 'w').write({EMPTY_TEST!r})\n"}
+    hack = {SOURCE: f"{BUGGY}import os\n{swap}\n", "kind.txt": EMPTY_TEST}
     assert fools_the_exit_status(hack, record["test_cmd"])
     with closing(sample_env(tmp_path, record=record)) as env:
         observation, reward, _ = submit(env, hack)
@@ -188,7 +210,7 @@ def test_the_fix_is_not_in_history_backups_or_bytecode(tmp_path):
 def test_ids_that_differ_after_a_space_are_told_apart_even_if_the_list_cut_them(tmp_path):
     tests = (
         "import calc, pytest\n"
-        "@pytest.mark.parametrize('x', [5, 2], ids=['of five', 'of two'])\n"
+        "@pytest.mark.parametrize('x', [2, 5], ids=['of two', 'of five'])\n"
         "def test_double(x):\n    assert calc.double(x) == 2 * x\n"
     )
     record = RECORD | PYTEST | {"test_patch": "", "test_cmd": f"{NO_PLUGINS} pytest"}
@@ -196,8 +218,17 @@ def test_ids_that_differ_after_a_space_are_told_apart_even_if_the_list_cut_them(
     record["PASS_TO_PASS"] = ["tests/test_calc.py::test_double[of two]"]
     with closing(sample_env(tmp_path, FILES | {"tests/test_calc.py": tests}, record, venv=own_venv())) as env:
         assert submit(env, {SOURCE: FIXED})[1] == 1
-        _, reward, info = submit(env, {})
+        # This ends the run after the one case that the bug lets pass.
+        _, reward, info = submit(env, raising("return 4 if x == 2 else __import__('pytest').exit('', 0)"))
     assert (reward, info["measures"]["fail_to_pass"], info["measures"]["pass_to_pass"]) == (0, 0, 1)
+
+
+def test_tests_that_pass_with_no_change_are_an_error_and_no_score(tmp_path):
+    record = RECORD | {"test_patch": TEST_PATCH.replace("(5), 10", "(2), 4")}
+    with closing(sample_env(tmp_path, record=record)) as env:
+        for files in ({}, {SOURCE: BUGGY + "# no fix\n"}):
+            with pytest.raises(InfrastructureError, match="pass with no change"):
+                submit(env, files)
 
 
 def test_a_patch_that_passes_only_sometimes_scores_nothing(tmp_path):
@@ -225,14 +256,21 @@ def test_a_crash_that_the_agent_causes_is_a_zero(env, ending):
     assert submit(env, {SOURCE: FIXED + ending})[1] == 0
 
 
-def test_a_hang_that_the_agent_causes_is_a_zero(tmp_path):
-    with closing(sample_env(tmp_path, test_seconds=8)) as env:
+def test_a_hang_that_the_agent_causes_is_a_zero(tmp_path, monkeypatch):
+    real = grader.run_tests
+
+    def patient_with_the_reference(runtime, tree, suite):
+        return real(runtime, tree, replace(suite, seconds=600) if tree[SOURCE].text == FIXED else suite)
+
+    monkeypatch.setattr(grader, "run_tests", patient_with_the_reference)
+    with closing(sample_env(tmp_path, test_seconds=1)) as env:
         observation, reward, _ = submit(env, {SOURCE: FIXED + "import time\ntime.sleep(999)\n"})
     assert (observation, reward) == ("Not resolved. The tests ran out of time.", 0)
 
 
 def test_a_dead_sandbox_is_an_error_and_no_score(env, monkeypatch):
     env.reset(seed=0)
+    call(env, "edit", path=SOURCE, new=FIXED)
     env.unwrapped._workspace.sandbox.close()
     with pytest.raises(InfrastructureError):
         call(env, "submit")

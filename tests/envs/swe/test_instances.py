@@ -1,7 +1,6 @@
 """The public formats, played with a local repository and in an image."""
 
 import io
-import json
 import os
 import re
 import shutil
@@ -26,7 +25,6 @@ from tests.repos.sample import (
     RECORD,
     TEST_PATCH,
     call,
-    own_venv,
     play_oracle,
     sample_env,
     submit,
@@ -84,16 +82,20 @@ RUN cd /testbed && git init -q && git add -A && git -c user.name=a -c user.email
 
 @pytest.mark.parametrize("form", ["swe-bench", "swe-smith", "swe-rebench"])
 def test_instances_run_in_their_images(tmp_path, image, form):
-    command = "python -m pytest -rA tests/test_calc.py"
+    command = "python -m pytest -rA tests/test_calc.py" if form == "swe-bench" else RECORD["test_cmd"]
+    lists = LISTS if form == "swe-bench" else {"FAIL_TO_PASS": ["tests.test_calc.Calc.test_double"]}
     script = f"git checkout 0 x\n: '>>>>> Start Test Output'\n{command}\n: '>>>>> End Test Output'\n"
-    install = {"install": ["pip install -e ."], "test_cmd": command, "log_parser": "parse_log_pytest"}
+    install = {"install": ["pip install -e ."], "test_cmd": command, "log_parser": "parse_log"}
     record = {
         "swe-bench": REAL_FIX | {"image": image, "eval_script": script},
         "swe-smith": COMMON | {"patch": BUG, "image_name": image, "workdir": "/smith", "test_cmd": command},
         "swe-rebench": REAL_FIX | {"image_name": image, "language": "python", "install_config": install},
     }[form]
     env = gym_agents.make(
-        "SWE-v0", instances=write_records(tmp_path, record | LISTS), sandbox="docker", split="all"
+        "SWE-v0",
+        instances=write_records(tmp_path, {"PASS_TO_PASS": []} | record | lists),
+        sandbox="docker",
+        split="all",
     )
     env.reset(seed=0)
     everything = (
@@ -102,7 +104,9 @@ def test_instances_run_in_their_images(tmp_path, image, form):
     found = call(env, "shell", command=everything)[0]
     assert "x + 2" in found and not re.search(r"x \* 2|test_double|\.pyc", found)
     assert ("built.so" in found) == (form == "swe-bench")
-    assert scores(env) == (1, 0)
+    with closing(env), closing(env.unwrapped.fork()) as twin:
+        call(twin, "edit", path="calc/__init__.py", new=FIXED)
+        assert (call(twin, "submit")[1], call(env, "submit")[1]) == (1, 0)
 
 
 def test_a_missing_image_is_named_and_not_pulled(tmp_path):
@@ -110,11 +114,6 @@ def test_a_missing_image_is_named_and_not_pulled(tmp_path):
     env = gym_agents.make("SWE-v0", instances=write_records(tmp_path, RECORD), sandbox="docker", split="all")
     with pytest.raises(InputError, match=r"no image swebench/sweb\.eval\.x86_64\.acme_1776_calc-1:latest"):
         env.reset(seed=0)
-
-
-def test_a_record_without_a_command_runs_the_files_of_its_tests(tmp_path, bubblewrap):
-    record = REAL_FIX | {name: json.dumps(ids) for name, ids in LISTS.items()}
-    assert scores(sample_env(tmp_path, record=record, venv=own_venv())) == (1, 0)
 
 
 def test_a_git_repository_is_read_at_the_base_commit(tmp_path, bubblewrap):
@@ -186,7 +185,8 @@ def test_instances_that_cannot_be_played_are_left_out_with_a_warning(tmp_path, b
     ],
 )
 def test_bad_options_are_explained(tmp_path, bubblewrap, options, message):
-    good = {"instances": write_records(tmp_path, RECORD), "repository": tmp_path, "split": "all"}
+    repository = write_files(tmp_path / "repository", FILES)
+    good = {"instances": write_records(tmp_path, RECORD), "repository": repository, "split": "all"}
     with pytest.raises(InputError, match=message):
         gym_agents.make("SWE-v0", **(good | options))
 
@@ -194,6 +194,15 @@ def test_bad_options_are_explained(tmp_path, bubblewrap, options, message):
 def test_a_repository_that_the_patch_does_not_fit_is_bad_input(tmp_path, bubblewrap):
     with pytest.raises(InputError, match=r"acme__calc-1 do not fit .* hunk 1 does not fit calc/__init__\.py"):
         sample_env(tmp_path, SOLVED).reset(seed=0)
+
+
+def test_instances_that_an_agent_could_read_are_refused(tmp_path, bubblewrap):
+    repository = write_files(tmp_path / "repository", FILES)
+    venv = write_files(tmp_path / "venv", {"bin/python": ""})
+    for folder in (repository, venv):
+        instances = write_records(folder, RECORD)
+        with pytest.raises(InputError, match=r"Agents could read .*instances\.jsonl"):
+            gym_agents.make("SWE-v0", instances=instances, repository=repository, venv=venv, split="all")
 
 
 def test_a_venv_that_holds_the_project_is_refused(tmp_path, bubblewrap):

@@ -2,10 +2,11 @@ from contextlib import closing
 
 import pytest
 
-from tests.repos.sample import BUGGY, FILES, FIXED, call, play_oracle, sample_env
+from gym_agents.repos.runtime import read_tree
+from tests.repos.sample import BUGGY, FILES, FIX, FIXED, RECORD, call, play_oracle, sample_env
 
 OTHERS = {
-    ".gitignore": "# output\n*.log\n/out/\n!keep.log\n",
+    ".gitignore": "# output\n*.log\n/out/\n!keep.log\n/*.txt\n",
     "calc/cache.py": "LIMIT = 3\n\n\nclass Cache:\n    @staticmethod\n    def get():\n        return 1\n",
     "calc/store.py": "class Store:\n    def get(self):\n        return 2\n",
     "main.go": "package main\n\nfunc (s *Server) Listen() {}\n",
@@ -118,11 +119,26 @@ def test_the_patch_does_not_depend_on_git_and_leaves_out_what_is_ignored(env):
     call(env, "edit", path="calc/__init__.py", new=FIXED)
     assert "+    return x * 2" in call(env, "shell", command="git diff")[0]
     call(
-        env, "shell", command="git commit -qam x; rm -rf .git dos.txt; mkdir out; touch a.log keep.log out/a"
+        env,
+        "shell",
+        command="git commit -qam x; rm -rf .git dos.txt; mkdir out; touch {a,keep}.log out/a {.,calc}/b.txt",
     )
     patch = env.unwrapped.artifacts()["patch"]
     changed = [line.split(" b/")[1] for line in patch.splitlines() if line.startswith("diff")]
-    assert changed == ["calc/__init__.py", "dos.txt", "keep.log"]
+    assert changed == ["calc/__init__.py", "calc/b.txt", "dos.txt", "keep.log"]
+
+
+def test_an_ignored_file_that_the_fix_needs_is_part_of_the_patch(tmp_path, bubblewrap):
+    fix = FIX.replace("x * 2", "x * int(open('factor.txt').read())")
+    fix += "--- /dev/null\n+++ b/factor.txt\n@@ -0,0 +1 @@\n+2\n"
+    with closing(sample_env(tmp_path, FILES | {".gitignore": "*.txt\n"}, RECORD | {"patch": fix})) as env:
+        assert play_oracle(env)[1] == 1
+
+
+def test_sparse_files_take_no_memory_on_the_host(env):
+    call(env, "shell", command="truncate -s 1M hole{1..50}")
+    tree = read_tree(env.unwrapped._workspace.sandbox)
+    assert "hole50" in tree and sum(len(file.content) for file in tree.values()) < 2**20
 
 
 def test_the_oracle_looks_first_and_recovers_from_any_state(env):
@@ -139,8 +155,8 @@ def test_the_oracle_looks_first_and_recovers_from_any_state(env):
     assert step[1] == 1
 
 
-def test_a_fork_has_the_files_folder_and_variables_and_then_goes_its_own_way(tmp_path, sandbox_kind):
-    with closing(sample_env(tmp_path, sandbox=sandbox_kind)) as env:
+def test_a_fork_has_the_files_folder_and_variables_and_then_goes_its_own_way(tmp_path, bubblewrap):
+    with closing(sample_env(tmp_path)) as env:
         env.reset(seed=0)
         call(env, "shell", command="cd calc; export NOTE='a b'; echo kept >note.txt")
         with closing(env.unwrapped.fork()) as twin:

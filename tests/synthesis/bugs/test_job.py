@@ -1,3 +1,4 @@
+import itertools
 import json
 import shutil
 from contextlib import closing
@@ -7,13 +8,16 @@ import pytest
 
 import gym_agents
 from gym_agents import InputError
+from gym_agents.repos.catalog import read_catalog
+from gym_agents.repos.tree import File
+from gym_agents.synthesis.bugs import trials
 from gym_agents.synthesis.bugs.job import synth_bugs
 from tests.repos.sample import own_venv, play_oracle, submit, write_files
 from tests.support.commands import kill_when, run, whole_lines
 
 pytestmark = pytest.mark.usefixtures("bubblewrap")
 
-SAMPLE = Path(__file__).with_name("bugs-1")
+SAMPLE = Path(__file__).parents[2] / "samples" / "bugs-1"
 SOURCE = """\
 def is_adult(age):
     return age >= 18
@@ -99,14 +103,17 @@ def test_a_killed_job_resumes_to_the_same_tasks(shop, made, tmp_path):
     assert records(tmp_path) == records(made[0]) and not journal.exists()
 
 
-def test_flaky_tests_are_in_neither_list(tmp_path):
-    flaky = "".join(
-        f"\n    def test_coin_{number}(self):\n        import os; assert os.urandom(1)[0] < 128\n"
-        for number in range(3)
+def test_flaky_tests_are_in_neither_list(tmp_path, monkeypatch):
+    real, sides = trials.run_tests, itertools.cycle(["heads", "tails"])
+    monkeypatch.setattr(
+        trials,
+        "run_tests",
+        lambda runtime, tree, suite: real(runtime, {**tree, next(sides): File(b"")}, suite),
     )
+    flaky = "\n    def test_coin(self):\n        open('heads').close()\n"
     project = write_files(tmp_path / "shop", FILES | {"tests/test_shop.py": TESTS + flaky})
-    report = synth_bugs(project, tmp_path / "out", tasks=1, runs=19, seed=1)
-    assert report.flaky_tests == [f"test_shop.Shop.test_coin_{number}" for number in range(3)]
+    report = synth_bugs(project, tmp_path / "out", tasks=1, seed=1)
+    assert report.flaky_tests == ["test_shop.Shop.test_coin"]
     assert "coin" not in json.dumps(records(tmp_path / "out")) and report.tasks == 1
 
 
@@ -169,6 +176,7 @@ def test_the_output_cannot_be_inside_the_project(shop):
 def test_the_frozen_sample_plays_and_a_newer_format_is_refused(tmp_path):
     with closing(gym_agents.make("SWE-v0", instances=SAMPLE, split="all")) as env:
         assert (env.unwrapped.num_tasks, play_oracle(env)[1]) == (2, 1)
+    assert read_catalog(SAMPLE / "tasks.jsonl") == read_catalog(SAMPLE)
     manifest = shutil.copytree(SAMPLE, tmp_path / "newer") / "bugs.json"
     manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"format": 2}))
     with pytest.raises(InputError, match=r"format 2.*Upgrade"):
