@@ -30,10 +30,13 @@ def timed(times: list[float], work: Callable[[], Result]) -> Result:
 
 
 def play(env: Any, episodes: int) -> dict[str, list[float]]:
-    """Search for the whole request, which no cache holds yet, turn the page, then follow the oracle."""
+    """Search for the whole request, turn the page, then follow the oracle."""
     times: dict[str, list[float]] = defaultdict(list)
     for seed in range(episodes):
         _, info = timed(times["reset"], partial(env.reset, seed=seed))
+        # Drawing the task has made this search already.
+        env.catalog.search.cache_clear()
+        env.catalog.at.cache_clear()
         timed(times["search"], partial(env.step, info["choices"][0]))
         timed(times["click"], partial(env.step, "click[next >]"))
         timed(times["fork"], env.fork)
@@ -49,6 +52,7 @@ def play(env: Any, episodes: int) -> dict[str, list[float]]:
 
 
 def against_fts5(catalog: Catalog, queries: list[str]) -> tuple[float, float]:
+    catalog.search.cache_clear()
     ours: list[float] = []
     theirs: list[float] = []
     with closing(sqlite3.connect(":memory:")) as database:
