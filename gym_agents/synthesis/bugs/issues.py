@@ -84,6 +84,6 @@ def _subject(statements: list[ast.stmt], own_names: frozenset[str]) -> str:
     variables = {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
     for node in nodes:
         name = getattr(node, "attr", getattr(node, "id", None))
-        if name in own_names and name not in variables:
+        if name in own_names and name not in variables and not str(name).endswith(("Error", "Exception")):
             return f"`{name}`"
     return "the library"
