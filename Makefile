@@ -24,8 +24,9 @@ bridges: .venv/bridges-installed
 quickstart: setup
 	$(BIN)/gym-agents quickstart $(ARGS)
 
+# Each worker gets one thread, since torch's threads slow to a crawl when they share cores.
 test: setup
-	$(BIN)/pytest $(ARGS)
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
 
 lint: setup
 	$(BIN)/ruff check .

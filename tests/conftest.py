@@ -36,6 +36,9 @@ def pytest_runtest_makereport(item, call):
     report = yield
     folders = item.path.relative_to(item.config.rootpath).parts
     must_run = "bridges" in folders or ("reference" in folders and REFERENCE_DATA.is_dir())
+    must_run |= bool({"sandbox", "repos", "swe", "bugs"} & set(folders)) and "bubblewrap" in str(
+        report.longrepr
+    )
     if report.skipped and os.environ.get("CI") and must_run:
         report.outcome, report.longrepr = "failed", f"this test may not be skipped in CI: {report.longrepr}"
     return report

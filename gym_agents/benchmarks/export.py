@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from gym_agents.core.episode import SOLO_SEAT
 from gym_agents.core.errors import InputError, require_count, unknown_name
 from gym_agents.core.files import atomic_file, json_line, read_versioned
 from gym_agents.rollout.run_folder import EPISODES, MANIFEST, RUN_FORMAT, read_episodes
@@ -26,7 +25,7 @@ def _predictions(run: Path, attempt: int) -> Iterator[dict[str, Any] | None]:
     for episode in read_episodes(run):
         if episode.attempt != attempt:
             continue
-        made = episode.seats[SOLO_SEAT].artifacts if SOLO_SEAT in episode.seats else {}
+        made = next((seat.artifacts for seat in episode.seats.values() if seat.artifacts), {})
         if not episode.scored:
             yield None
         elif {"instance_id", "patch"} <= made.keys():

@@ -5,6 +5,7 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
+import yaml
 
 from gym_agents.cli import main
 from tests.support.commands import ROOT
@@ -109,20 +110,21 @@ def test_bad_input_gets_one_message_and_exit_two_and_writes_nothing(cli, line, c
 
 @pytest.mark.parametrize("recipe", sorted((ROOT / "trainers").glob("*.yaml")), ids=lambda path: path.name)
 def test_each_shipped_recipe_runs_at_a_reduced_size(cli, tiny_model, recipe):
-    smaller = [f"stages.{stage}.{key}=1" for stage in ("imitation", "grpo") for key in ("steps", "tasks")]
+    shipped = yaml.safe_load(recipe.read_text())
+    smaller = [f"stages.{stage}.{key}=1" for stage in shipped["stages"] for key in ("steps", "tasks")]
+    smaller += ["env_options.size=minimal"] if shipped["env"] == "SynthWorld-v0" else []
     arguments = [
         recipe,
         f"model={tiny_model}",
         "max_tokens=4",
         "device=auto",
         "env_options.max_turns=4",
-        "env_options.size=minimal",
         *smaller,
     ]
     status, out, _ = cli("train --out run --dry-run", *arguments)
-    assert status == 0 and "group_size" in out and not Path("run").exists()
+    assert status == 0 and "learning_rate" in out and not Path("run").exists()
     status, out, _ = cli("train --out run --json", *arguments)
-    assert (status, json.loads(out)["steps"]) == (0, 2)
+    assert (status, json.loads(out)["steps"]) == (0, len(shipped["stages"]))
 
 
 @pytest.mark.parametrize("source", ["", "--db library.db"])
