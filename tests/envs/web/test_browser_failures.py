@@ -18,7 +18,7 @@ TIMEOUT = 3
 
 # Each script has a process and a browser of its own, so it may kill that browser, and count what is left.
 PRELUDE = """
-import asyncio, os, signal, threading, time
+import asyncio, os, random, signal, threading, time
 import gymnasium, pytest
 import gym_agents
 from benchmarks.browser_usage import family, running
@@ -89,7 +89,9 @@ def test_it_works_in_an_event_loop_and_in_vector_environments():
             return env.reset(seed=0)[0]
 
         env = make()
+        state = random.getstate()
         first = asyncio.run(in_a_loop())
+        assert random.getstate() == state, "starting the browser drew from the global generator"
         own = started_by_me()
         # The workers are forked while this process has a browser, which must still close before they do.
         vectors = [gymnasium.vector.AsyncVectorEnv([make] * 2, context="fork")]

@@ -2,7 +2,9 @@
 
 import asyncio
 import contextlib
+import importlib
 import os
+import random
 import threading
 from collections.abc import Coroutine
 from concurrent.futures import Future
@@ -96,6 +98,7 @@ class Chromium:
             if self._browser is not None and self._browser.is_connected() and self._has_driver():
                 return self._browser
             await self._stop()
+            _spare_the_global_generator()
             try:
                 async with asyncio.timeout(_START_SECONDS):
                     self._playwright = await async_playwright().start()
@@ -147,6 +150,12 @@ class Chromium:
 
 _INHERITED: list[Chromium] = []
 os.register_at_fork(after_in_child=Chromium._forget_in_child)
+
+
+def _spare_the_global_generator() -> None:
+    """Playwright draws an id from `random` as it starts, which would shift a user's seeded draws."""
+    with contextlib.suppress(ImportError):
+        vars(importlib.import_module("playwright._impl.isomorphic.trace_utils"))["random"] = random.Random()
 
 
 def first_line(error: BaseException) -> str:
