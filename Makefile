@@ -42,5 +42,6 @@ bench: setup
 	$(BIN)/python benchmarks/shop_speed.py
 	$(BIN)/python benchmarks/browser_speed.py
 	$(BIN)/python benchmarks/sandbox_speed.py
+	$(BIN)/python benchmarks/swe_reset.py
 	$(BIN)/python benchmarks/update_speed.py
 	$(BIN)/python benchmarks/sampling_speed.py
