@@ -12,10 +12,6 @@ from typing import Any
 import gym_agents
 
 _EXAMPLES = Path(__file__).parents[1] / "synthesis"
-_CHECKED: dict[str, dict[str, object]] = {
-    "WebShop-v0": {"browser": True, "max_turns": 5},
-    "WorldSite-v0": {"size": "minimal", "max_turns": 8},
-}
 
 Player = Callable[[Any], Iterator[str]]
 
@@ -77,25 +73,12 @@ def report(name: str, env_id: str, player: Player, tasks: int, **options: Any) -
     return solved == 1
 
 
-def check_both() -> int:
-    failures = 0
-    for env_id, options in _CHECKED.items():
-        checks = gym_agents.check(env_id, options={**options, "timeout": 120}, tasks=1).checks
-        failed = [f"{each.name}: {each.detail}" for each in checks if each.status != "passed"]
-        print(f"{env_id} {options}: {len(checks) - len(failed)} of {len(checks)} checks passed", *failed)
-        failures += len(failed)
-    return int(failures > 0)
-
-
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tasks", type=int, default=2000, help="for each line of the text mode")
     parser.add_argument("--browser-tasks", type=int, default=20, help="for each line in the browser")
     parser.add_argument("--db", default=_EXAMPLES / "library.sql", help="the source of a from-db world")
-    parser.add_argument("--check", action="store_true", help="only run `check` on both, in the browser")
     arguments = parser.parse_args()
-    if arguments.check:
-        return check_both()
     tasks, few, passed = arguments.tasks, arguments.browser_tasks, []
     if tasks:
         for split in ("train", "test"):

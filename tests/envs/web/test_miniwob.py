@@ -61,6 +61,25 @@ def test_a_page_with_timers_or_dates_repeats_however_slowly_it_is_played(task):
         assert play(0) == play(0.2)
 
 
+def test_a_click_on_an_icon_that_hovering_swaps_does_not_scroll_the_page():
+    with make("social-media") as env:
+        for _ in range(3):
+            for number in (2, 3, 4):
+                env.reset(seed=0)
+                env.step(f"click[{number}]")
+                assert "scrolled" not in env.unwrapped.view.parts[0]
+
+
+def test_the_copying_solver_finds_the_answer_field_in_either_place():
+    firsts = set()
+    with make("copy-paste", split="test") as env:
+        for seed in range(5):
+            env.reset(seed=seed)
+            firsts.add(env.unwrapped.view.find("textbox")[0].hint)
+            assert [env.step(env.unwrapped.oracle())[1] for _ in range(2)] == [0, 1]
+    assert firsts == {"answer-input", "to-copy"}
+
+
 def test_page_time_passes_a_second_an_action_and_never_ends_an_episode():
     with make("button-delay") as env:
         seconds = int(env.reset(seed=1)[0].split("wait ")[1].split()[0])

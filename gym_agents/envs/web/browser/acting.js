@@ -24,11 +24,11 @@ function openPoint(element) {
   }
 }
 
-function pointAt(element, number) {
+function pointAt(element, number, mayScroll = true) {
   const targets = [element, ...(element.labels ?? []), ...[...element.children].slice(0, 5)];
   for (const target of targets) {
     let point = openPoint(target);
-    if (!point) {
+    if (!point && mayScroll) {
       target.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
       point = openPoint(target);
     }
@@ -99,7 +99,13 @@ api.scrollPage = (share) => {
   return scrollTo(root, share * (root.scrollHeight - innerHeight), document);
 };
 
-api.aimAgain = (number) => numbered.has(number) && pointAt(numbered.get(number), number).point;
+api.aim = (number) => numbered.has(number) && pointAt(numbered.get(number), number, false).point;
+
+// An icon has no box until it is drawn. Scrolling to it meanwhile would make the page depend on timing.
+api.aimPatiently = async (number) => {
+  for (let frames = 0; frames < 10 && !api.aim(number); frames++) await new Promise(realFrame);
+  return api.aim(number) || (numbered.has(number) && pointAt(numbered.get(number), number).point);
+};
 
 api.prepare = (verb, number, text) => {
   clock.begin();

@@ -96,11 +96,11 @@ class Window:
     async def _aim_again(self, action: Action) -> Any:
         """A move alone can shift the page: it may close a menu, or swap an icon for one that has to load."""
         changes = self.activity.changes
-        point = await self.call("aimAgain", action.number)
-        if self.activity.is_idle and changes == self.activity.changes:
+        point = await self.call("aim", action.number)
+        if point and self.activity.is_idle and changes == self.activity.changes:
             return point
         await self.activity.wait(asyncio.get_running_loop().time() + _HOVER_SECONDS)
-        return await self.call("aimAgain", action.number)
+        return await self.call("aimPatiently", action.number)
 
     async def settle(self, until: float) -> dict[str, Any]:
         """Give the page's tree once it is at rest, or as it is when the time is up."""

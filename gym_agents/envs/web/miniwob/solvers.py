@@ -152,8 +152,9 @@ def _time(goal: str, view: View) -> str:
 
 @_solves("copy-paste copy-paste-2")
 def _copy(goal: str, view: View) -> str:
-    *sources, _ = view.find("textbox")
-    return _fill(view, sources[_ordinal(goal) if len(sources) > 1 else 0].value or "")
+    [target] = [field for field in view.find("textbox") if "answer" in (field.hint or "")]
+    sources = [field for field in view.find("textbox") if field is not target]
+    return _fill(view, sources[_ordinal(goal) if len(sources) > 1 else 0].value or "", fields=[target])
 
 
 @_solves("text-transform")

@@ -2,7 +2,6 @@ import random
 from contextlib import closing
 
 import gym_agents
-from gym_agents.benchmarks.checks.suite import make_subject, run_check
 from gym_agents.envs.web.shop.addresses import address_of
 from tests.support.browser import needs_browser
 
@@ -24,11 +23,11 @@ def by_label(env, action):
     return action
 
 
-def test_the_quicker_checks_pass_in_the_browser():
-    """The others open hundreds of pages, and are run by benchmarks/shop_oracles.py --check."""
-    subject = make_subject("WebShop-v0", {"browser": True, "max_turns": 5, "timeout": 120}, tasks=1)
-    results = [run_check(name, subject) for name in ("farama", "info", "repeats", "forks_equal")]
-    assert [each for each in results if each.status != "passed"] == []
+def test_check_passes_in_the_browser():
+    report = gym_agents.check(
+        "WebShop-v0", options={"browser": True, "max_turns": 5, "timeout": 120}, tasks=1
+    )
+    assert [each for each in report.checks if each.status != "passed"] == []
 
 
 def test_the_two_modes_pay_the_same_for_the_same_actions():

@@ -6,7 +6,6 @@ import pytest
 
 import gym_agents
 from gym_agents import ToolCall
-from gym_agents.benchmarks.checks.suite import make_subject, run_check
 from gym_agents.envs.web.world_site.oracle import next_action
 from gym_agents.envs.web.world_site.parts import Link
 from gym_agents.worlds.folder import save_world
@@ -54,11 +53,11 @@ def saved(folder, spec=None, **task):
     return folder / "shop"
 
 
-def test_the_quicker_checks_pass_in_the_browser():
-    """The others open hundreds of pages, and are run by benchmarks/shop_oracles.py --check."""
-    subject = make_subject("WorldSite-v0", {"size": "minimal", "max_turns": 8, "timeout": 120}, tasks=1)
-    results = [run_check(name, subject) for name in ("farama", "info", "repeats", "forks_equal")]
-    assert [each for each in results if each.status != "passed"] == []
+def test_check_passes_in_the_browser():
+    report = gym_agents.check(
+        "WorldSite-v0", options={"size": "minimal", "max_turns": 8, "timeout": 120}, tasks=1
+    )
+    assert [each for each in report.checks if each.status != "passed"] == []
 
 
 def test_the_oracle_solves_generated_worlds_by_clicking_and_typing():
