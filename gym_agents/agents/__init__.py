@@ -2,6 +2,7 @@
 
 from gym_agents.agents.chat import ChatAgent
 from gym_agents.agents.opponent import as_opponent
+from gym_agents.agents.prompt import Prompt
 from gym_agents.agents.protocol import Agent, Aside, Reply, View
 from gym_agents.agents.scripted import NoopAgent, OracleAgent, RandomAgent, ScriptAgent
 
@@ -11,6 +12,7 @@ __all__ = [
     "ChatAgent",
     "NoopAgent",
     "OracleAgent",
+    "Prompt",
     "RandomAgent",
     "Reply",
     "ScriptAgent",

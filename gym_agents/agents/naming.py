@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from gym_agents.agents.chat import ChatAgent
+from gym_agents.agents.prompt import Prompt, prompt_of
 from gym_agents.agents.protocol import Agent
 from gym_agents.agents.scripted import NoopAgent, OracleAgent, RandomAgent, ScriptAgent
 from gym_agents.core.errors import InputError, unknown_name
@@ -36,7 +37,10 @@ def name_agent(
     if kind == "hf" and sampling.temperature is None:
         # Greedy attempts at one task would all be the same.
         sampling = replace(sampling, temperature=0.0 if attempts == 1 else 1.0)
-    return NamedAgent(model.settings | asdict(sampling), lambda: ChatAgent(model.load(), sampling))
+    prompt = prompt_of(name.partition(":")[2]) if kind == "hf" else Prompt()
+    worded = {"prompt": prompt.model_dump(exclude_defaults=True)} if prompt != Prompt() else {}
+    settings = model.settings | asdict(sampling) | worded
+    return NamedAgent(settings, lambda: ChatAgent(model.load(), sampling, prompt))
 
 
 def script_of(name: object) -> str | None:

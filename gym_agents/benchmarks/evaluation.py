@@ -15,7 +15,7 @@ from gym_agents.core.files import write_json
 from gym_agents.core.outputs import begun_with
 from gym_agents.core.progress import Progress
 from gym_agents.models.protocol import Sampling
-from gym_agents.rollout.loop import Job
+from gym_agents.rollout.job import Job
 from gym_agents.rollout.run_folder import MANIFEST, RUN_FORMAT, open_run, read_episodes
 from gym_agents.rollout.runner import run_episodes
 from gym_agents.rollout.survey import Survey, survey

@@ -88,6 +88,8 @@ class Seat:
     """The seat only sets the scene, as a customer does, so its result is not the episode's."""
     artifacts: Mapping[str, str] = field(default_factory=dict)
     """What the seat made, such as a patch."""
+    player: str = ""
+    """Who played it, where a run seats different players from episode to episode."""
 
     @property
     def reward(self) -> float:
@@ -112,6 +114,8 @@ class Episode:
     """The id of the episode that this one was forked from."""
     branch_turn: int | None = None
     """How many leading turns are the parent's."""
+    changed_seat: str | None = None
+    """Set in a counterfactual, which is its parent but for what this seat did at the branch."""
     error: str | None = None
 
     @property

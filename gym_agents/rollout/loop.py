@@ -4,40 +4,21 @@ import asyncio
 import copy
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Self
 
 from gym_agents.agents.protocol import Agent, Reply, View
 from gym_agents.core.actions import extract_action
-from gym_agents.core.episode import Ending, Episode, Seat, Task, Turn
+from gym_agents.core.episode import Ending, Episode, Seat, Turn
 from gym_agents.core.errors import ContextOverflow, InfrastructureError, InputError, ReplayError
 from gym_agents.core.hashing import derive_seed
 from gym_agents.core.match import Match, RewardsBySeat
 from gym_agents.core.registry import make_for_split
 from gym_agents.rollout.host import Host
+from gym_agents.rollout.job import Change, Job
 
 Agents = Agent | Mapping[str, Agent]
 """One agent for all seats, or one for each. A supporting seat follows its script unless it is named."""
-
-MAX_STEPS = 10_000
-"""Ends an episode of an outside environment that has no limit of its own."""
-
-
-@dataclass(frozen=True, slots=True)
-class Job:
-    """An episode to play. With a `parent`, it replays that one's first `branch_turn` turns and goes on."""
-
-    task: Task
-    group: str
-    attempt: int = 0
-    seed: int = 0
-    """Mixed into the agents' seeds."""
-    parent: Episode | None = None
-    branch_turn: int = 0
-
-    @property
-    def id(self) -> str:
-        return f"{self.group}#{self.attempt}"
 
 
 class Rollout:
@@ -67,7 +48,7 @@ class Rollout:
 
     @property
     def ended(self) -> bool:
-        return self._overflowed or self.match.ending is not None or self._step >= MAX_STEPS
+        return self._overflowed or self.match.ending is not None or self._step >= self.job.max_steps
 
     async def start(self) -> None:
         match = self.match
@@ -79,6 +60,7 @@ class Rollout:
                 info.get("instructions", ""),
                 tuple(info.get("tools", ())),
                 supporting=seat in match.supporting_seats,
+                player=self.job.players.get(seat, ""),
             )
             self._totals[seat] = Counter()
         info = match.infos[match.movers[0]]
@@ -89,9 +71,9 @@ class Rollout:
     async def advance(self, agents: Agents) -> None:
         """Play one step. Seats that move together are asked together."""
         movers = self.match.movers
-        asking = [self._ask(agents, seat) for seat in movers]
+        asking = [self._move(agents, seat) for seat in movers]
         try:
-            replies = await asyncio.gather(*asking) if len(asking) > 1 else [await asking[0]]
+            moves = await asyncio.gather(*asking) if len(asking) > 1 else [await asking[0]]
         except ContextOverflow as overflow:
             if not self._last_action.keys() >= set(movers):
                 raise InfrastructureError(
@@ -100,20 +82,20 @@ class Rollout:
             self._overflowed = True
             self._artifacts = await self._host.run(self.match.artifacts)
             return
-        pairs = zip(movers, replies, strict=True)
-        await self._play([turn for seat, reply in pairs for turn in self._turns_of(seat, reply)])
+        await self._play([turn for turns in moves for turn in turns])
 
     async def finish(self, agents: Agents) -> Episode:
         while not self.ended:
             await self.advance(agents)
         return self.episode()
 
-    async def fork(self, attempt: int) -> Self:
-        """Copy this state, as another attempt of the same group."""
+    async def fork(self, attempt: int, change: Change | None = None) -> Self:
+        """Copy this state, as another attempt of the same group, or as a counterfactual of the job's parent."""
         twin = copy.copy(self)
         twin.match = await self._host.run(self.match.fork)
-        twin.job = replace(self.job, attempt=attempt)
-        twin._parent, twin._branch_turn = self.job.id, len(self.turns)
+        twin.job = replace(self.job, attempt=attempt, change=change)
+        if change is None:
+            twin._parent, twin._branch_turn = self.job.id, len(self.turns)
         twin.turns, twin._last_action = list(self.turns), dict(self._last_action)
         twin._totals = copy.deepcopy(self._totals)
         return twin
@@ -145,23 +127,42 @@ class Rollout:
             seats,
             parent=self._parent,
             branch_turn=self._branch_turn,
+            changed_seat=job.change.seat if job.change else None,
             error=error,
             **self._labels,  # type: ignore[arg-type]
         )
 
+    @property
+    def _at_branch(self) -> bool:
+        return len(self.turns) == self.job.branch_turn
+
+    async def _move(self, agents: Agents, seat: str) -> list[Turn]:
+        change, parent = self.job.change, self.job.parent
+        if change and parent:
+            if seat == change.seat and change.muted:
+                return self._turns_of(seat, Reply(await self._host.run(lambda: self.match.noop(seat))))
+            if self._at_branch and seat != change.seat:
+                return [turn for turn in parent.turns if (turn.step, turn.seat) == (self._step, seat)]
+            if self._at_branch and change.reply is not None:
+                return self._turns_of(seat, Reply(change.reply))
+        return self._turns_of(seat, await self._ask(agents, seat))
+
     async def _ask(self, agents: Agents, seat: str) -> Reply:
+        player = self.job.players.get(seat, seat)
         if not self._briefings[seat].supporting:
-            return await _agent_for(agents, seat).act(self._view(seat))
-        if not (isinstance(agents, Mapping) and seat in agents):
+            return await _agent_for(agents, player).act(self._view(seat))
+        if not (isinstance(agents, Mapping) and player in agents):
             return Reply(await self._host.run(lambda: self.match.script(seat)))
         try:
-            return await agents[seat].act(self._view(seat))
+            return await agents[player].act(self._view(seat))
         except ContextOverflow as overflow:
             # The leads must not be scored for this.
             raise InfrastructureError(f"The model of {seat} ran out of context. {overflow}") from overflow
 
     def _view(self, seat: str) -> View:
-        match, briefing = self.match, self._briefings[seat]
+        match, job, briefing = self.match, self.job, self._briefings[seat]
+        # After its branch, a counterfactual has its parent's luck, so that only the change tells them apart.
+        luck = job.parent.id if job.change and job.parent and not self._at_branch else job.id
         return View(
             seat,
             briefing.instructions,
@@ -169,7 +170,7 @@ class Rollout:
             [turn for turn in self.turns if turn.seat == seat],
             str(match.observations[seat]),
             match.infos[seat],
-            derive_seed(self.job.seed, self.job.id, seat, self._step),
+            derive_seed(job.seed, luck, seat, self._step),
             oracle=lambda: self._host.run(lambda: match.oracle(seat)),
             noop=lambda: self._host.run(lambda: match.noop(seat)),
             script=lambda: self._host.run(lambda: match.script(seat)),

@@ -12,7 +12,8 @@ from gym_agents.core.match import Match
 from gym_agents.core.registry import factory_of, make_for_split
 from gym_agents.core.running import run_sync
 from gym_agents.rollout.host import Host
-from gym_agents.rollout.loop import Agents, Job, Rollout
+from gym_agents.rollout.job import Job
+from gym_agents.rollout.loop import Agents, Rollout
 
 ERRORS_IN_A_ROW = 20
 """After this many, something is down, and no further episode is begun."""

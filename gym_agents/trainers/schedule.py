@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from gym_agents.core.episode import Task
 from gym_agents.core.hashing import derive_rng, derive_seed
-from gym_agents.rollout.loop import Job
+from gym_agents.rollout.job import Job
 from gym_agents.trainers.recipe import Grpo, Recipe, Stage
 
 

@@ -1,0 +1,40 @@
+"""An episode that is yet to be played."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from gym_agents.core.episode import Episode, Task
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """What one seat does otherwise at a branch. Seats that moved along with it repeat their moves."""
+
+    seat: str
+    reply: str | None = None
+    """By default, the seat's agent is asked again."""
+    muted: bool = False
+    """The seat does nothing, from the branch to the end."""
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    """An episode to play. With a `parent`, it replays that one's first `branch_turn` turns and goes on."""
+
+    task: Task
+    group: str
+    attempt: int = 0
+    seed: int = 0
+    """Mixed into the agents' seeds."""
+    parent: Episode | None = None
+    branch_turn: int = 0
+    change: Change | None = None
+    """Makes the branch a counterfactual of the parent."""
+    players: Mapping[str, str] = field(default_factory=dict)
+    """For each seat, its agent's key in the mapping of agents. By default that is the seat's own name."""
+    max_steps: int = 10_000
+    """The default ends an episode of an outside environment that has no limit of its own."""
+
+    @property
+    def id(self) -> str:
+        return f"{self.group}#{self.attempt}"
