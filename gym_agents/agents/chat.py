@@ -1,6 +1,6 @@
 """Agents that hold a conversation: a model's own, or the oracle's in a model's tokens."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import TYPE_CHECKING, Any
 
 from gym_agents.agents.prompt import SHOWN, Prompt
@@ -12,20 +12,33 @@ if TYPE_CHECKING:
 
 
 class ChatAgent:
-    """Shows a model the instructions and the history, and passes on its reply."""
+    """Shows a model the instructions and the history, and passes on its reply.
 
-    def __init__(self, model: Model, sampling: Sampling | None = None, prompt: Prompt | None = None) -> None:
+    With `constrained`, the reply is one of `info["choices"]` in each turn that has some.
+    """
+
+    def __init__(
+        self,
+        model: Model,
+        sampling: Sampling | None = None,
+        prompt: Prompt | None = None,
+        *,
+        constrained: bool = False,
+    ) -> None:
         self.model, self.sampling, self.prompt = model, sampling or Sampling(), prompt or Prompt()
+        self.constrained = constrained
 
     @property
     def settings(self) -> dict[str, Any]:
         """What a run records, so that it is not resumed with another model."""
         prompt = self.prompt.model_dump(exclude_defaults=True)
-        sampling = asdict(self.sampling)
+        sampling = asdict(self.sampling) | ({"constrained": True} if self.constrained else {})
         return {**getattr(self.model, "settings", {}), **sampling, **({"prompt": prompt} if prompt else {})}
 
     async def act(self, view: View) -> Reply:
         request = _request(view, self.sampling, self.prompt)
+        if self.constrained:
+            request = replace(request, choices=tuple(view.info.get("choices") or ()))
         return _reply(view, request, await self.model.generate(request), self.prompt)
 
     async def close(self) -> None:

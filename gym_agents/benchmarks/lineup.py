@@ -5,10 +5,9 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
-from gym_agents.agents.naming import NamedAgent, name_agent, script_of
+from gym_agents.agents.naming import NamedAgent, name_agent, script_of, takes_base_url
 from gym_agents.agents.protocol import Agent
 from gym_agents.core.errors import InputError, unknown_name
-from gym_agents.models.naming import is_served
 from gym_agents.models.protocol import Sampling
 from gym_agents.rollout.survey import Survey
 
@@ -33,7 +32,7 @@ class Naming:
         if not isinstance(player, str):
             settings = {"name": type(player).__qualname__, **getattr(player, "settings", {})}
             return NamedAgent(settings, lambda: player)
-        url = base_url if is_served(player) else None
+        url = base_url if takes_base_url(player) else None
         key = (player, url, self.sampling)
         if key not in self._known:
             made = name_agent(player, self.sampling, base_url=url, attempts=self.attempts, device=self.device)
@@ -48,9 +47,9 @@ class Naming:
             takers = [
                 each for name, each in players.items() if (name if name in base_urls else OTHERS) == key
             ]
-            if not any(map(is_served, takers)):
+            if not any(map(takes_base_url, takers)):
                 whose = "there is none for this one" if key == OTHERS else f"{key} is not one"
-                raise InputError(f"A base URL is for openai: agents, and {whose}.")
+                raise InputError(f"A base URL is for openai: agents and vllm: agents, and {whose}.")
 
 
 @dataclass(frozen=True, slots=True)

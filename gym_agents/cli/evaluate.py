@@ -26,7 +26,8 @@ from gym_agents.cli.shared import (
     required=True,
     multiple=True,
     callback=parse_keyed,
-    help="oracle, random, noop, script[:NAME], hf:MODEL_OR_CHECKPOINT or openai:MODEL. Repeat it by seat.",
+    help="oracle, random, noop, script[:NAME], hf:MODEL_OR_CHECKPOINT, openai:MODEL, vllm:MODEL, or "
+    "constrained:vllm:MODEL, whose replies are held to the choices. Repeat it by seat.",
 )
 @out_folder
 @env_options

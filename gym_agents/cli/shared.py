@@ -57,8 +57,8 @@ def benchmark_options(command: Callable[..., int]) -> Callable[..., int]:
     for option in (
         click.option("--seed", type=int, default=0, show_default=True, help="Seeds agents, not tasks."),
         click.option("--device", default="auto", show_default=True, help="For hf: cpu, cuda or cuda:N."),
-        click.option("--max-tokens", type=int, help="The longest reply.  [default: for hf:, 512]"),
-        click.option("--temperature", type=float, help="[default: for hf:, 0 with one attempt, else 1]"),
+        click.option("--max-tokens", type=int, help="The longest reply.  [default: for hf: and vllm:, 512]"),
+        click.option("--temperature", type=float, help="[default: for hf: and vllm:, 0; 1 with attempts]"),
         click.option("--concurrency", type=int, default=64, show_default=True, help="Episodes at once."),
         click.option("--attempts", type=int, default=1, show_default=True, help="Episodes a task."),
         click.option("--tasks", type=int, help="How many tasks.  [default: all of a finite set, or 100]"),
@@ -67,7 +67,7 @@ def benchmark_options(command: Callable[..., int]) -> Callable[..., int]:
             metavar="[NAME=]URL",
             multiple=True,
             callback=parse_keyed,
-            help="The server of openai: agents, or of one seat or label.  [default: $OPENAI_BASE_URL]",
+            help="The server of openai: and vllm:, or of one seat or label.  [default: $OPENAI_BASE_URL]",
         ),
     ):
         command = option(command)

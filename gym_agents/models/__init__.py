@@ -1,4 +1,4 @@
-"""Models: one protocol, with transformers in process and any OpenAI-compatible server behind it."""
+"""Models: one protocol, over transformers in process, vLLM and any OpenAI-compatible server."""
 
 from gym_agents.models.protocol import Completion, Message, Model, Request, Sampling
 

@@ -10,7 +10,7 @@ from gym_agents.core.errors import InputError, require_extra, unknown_name
 from gym_agents.core.hashing import digest_files
 from gym_agents.models.protocol import Model
 
-MODEL_KINDS = ("hf", "openai")
+MODEL_KINDS = ("hf", "openai", "vllm")
 MODEL_FORMS = tuple(f"{kind}:MODEL" for kind in MODEL_KINDS)
 
 
@@ -35,6 +35,13 @@ def name_model(name: str, *, base_url: str | None = None, device: str = "auto") 
 
         served = OpenAIModel(model, base_url)
         return NamedModel({"name": name, "base_url": served.base_url}, lambda: served)
+    if kind == "vllm":
+        require_extra("vllm", "transformers")
+        from gym_agents.models.connection import checked_url
+        from gym_agents.models.vllm import VLLMModel
+
+        url = checked_url(base_url)
+        return NamedModel({"name": name, "base_url": url}, lambda: VLLMModel(model, url))
     require_extra("train", "torch", "transformers", "peft")
     from gym_agents.models.hf.loading import verify_model
     from gym_agents.models.hf.model import HFModel
@@ -47,10 +54,10 @@ def name_model(name: str, *, base_url: str | None = None, device: str = "auto") 
 
 
 def is_served(name: object) -> bool:
-    return isinstance(name, str) and name.partition(":")[0] == "openai"
+    return isinstance(name, str) and name.partition(":")[0] in ("openai", "vllm")
 
 
 def require_served(name: str, base_url: str | None) -> None:
     """Refuse a base URL that would be ignored."""
     if base_url and not is_served(name):
-        raise InputError(f"A base URL is for openai: agents, not for {name!r}.")
+        raise InputError(f"A base URL is for openai: agents and vllm: agents, not for {name!r}.")

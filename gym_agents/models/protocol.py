@@ -8,6 +8,9 @@ from typing import Any, Literal, Protocol
 from gym_agents.core.episode import Tokens
 from gym_agents.core.errors import ContextOverflow, InputError, require_count
 
+DEFAULT_MAX_TOKENS = 512
+"""The longest reply of a model that works in token ids, unless a request says otherwise."""
+
 
 @dataclass(frozen=True, slots=True)
 class Message:
@@ -46,6 +49,8 @@ class Request:
     seed: int = 0
     context_ids: Sequence[int] = ()
     """The exact ids of the conversation up to the end of its last assistant message, if known."""
+    choices: Sequence[str] = ()
+    """If there are any, the reply must be one of them. A model that cannot see to that refuses."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,6 +72,11 @@ class Model(Protocol):
 
     async def close(self) -> None:
         """Release what belongs to the running event loop. The model may be used again afterwards."""
+
+
+def refuse_choices(request: Request, kind: str) -> None:
+    if request.choices:
+        raise InputError(f"{kind} cannot hold a reply to a list of choices. Only vllm: can.")
 
 
 def require_room(tokens: int, context_length: int) -> None:

@@ -1,5 +1,6 @@
 """Token assembly: turns a conversation into ids without ever encoding a sampled reply again."""
 
+import copy
 import json
 import re
 from collections.abc import Mapping, Sequence
@@ -11,6 +12,7 @@ from gym_agents.core.actions import CALL_FORMAT, ToolCall, extract_action, parse
 from gym_agents.core.episode import Tokens
 from gym_agents.core.errors import InputError, InvalidAction
 from gym_agents.models.protocol import Completion, Message, Request
+from gym_agents.models.template_options import fix_options
 
 Tools = Sequence[Mapping[str, Any]]
 
@@ -29,9 +31,21 @@ _PLAIN_TEMPLATE = (
 class ChatTemplate:
     """A tokenizer's chat template, used so that a context only ever grows by appending."""
 
-    def __init__(self, tokenizer: Any, stop_ids: Sequence[int] = ()) -> None:
+    def __init__(
+        self,
+        tokenizer: Any,
+        stop_ids: Sequence[int] = (),
+        *,
+        template_options: Mapping[str, Any] | None = None,
+    ) -> None:
+        self.options = dict(template_options or {})
         self.tokenizer = tokenizer
-        self._source = None if tokenizer.chat_template else _PLAIN_TEMPLATE
+        """Its template is the one in use, options included, so that a saved copy shows the same prompt."""
+        if self.options or not tokenizer.chat_template:
+            self.tokenizer = copy.copy(tokenizer)
+            self.tokenizer.chat_template = fix_options(
+                tokenizer.chat_template or _PLAIN_TEMPLATE, self.options
+            )
         special = {
             token.content: id_ for id_, token in tokenizer.added_tokens_decoder.items() if token.special
         }
@@ -147,7 +161,6 @@ class ChatTemplate:
         text = self.tokenizer.apply_chat_template(
             chat,
             tools=[{"type": "function", "function": schema} for schema in schemas] or None,
-            chat_template=self._source,
             add_generation_prompt=add_generation_prompt,
             tokenize=False,
         )

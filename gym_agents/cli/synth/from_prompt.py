@@ -10,17 +10,17 @@ from gym_agents.cli.synth.printing import print_report
 
 @click.command("from-prompt")
 @click.argument("text")
-@click.option("--agent", required=True, help="The model that proposes it: openai:MODEL or hf:MODEL.")
+@click.option("--agent", required=True, help="Who proposes it: openai:MODEL, vllm:MODEL or hf:MODEL.")
 @out_folder
 @click.option(
-    "--base-url", metavar="URL", help="The server of an openai: model.  [default: $OPENAI_BASE_URL]"
+    "--base-url", metavar="URL", help="The server of openai: or vllm:.  [default: $OPENAI_BASE_URL]"
 )
 @click.option("--tasks", type=int, default=10, show_default=True, help="How many tasks to ask for.")
 @click.option("--tries", type=int, default=5, show_default=True, help="The most replies to ask for.")
 @click.option("--max-tokens", type=int, default=8000, show_default=True, help="The longest reply.")
-@click.option("--temperature", type=float, help="[default: for hf:, 1; otherwise the server's]")
+@click.option("--temperature", type=float, help="[default: for hf: and vllm:, 1; otherwise the server's]")
 @click.option("--device", default="auto", show_default=True, help="For hf: cpu, cuda or cuda:N.")
-@click.option("--seed", type=int, default=0, show_default=True, help="Seeds an hf: model.")
+@click.option("--seed", type=int, default=0, show_default=True, help="Seeds an hf: or vllm: model.")
 @json_flag
 def command(text: str, agent: str, out: str, as_json: bool, **settings: Any) -> None:
     """Have a model propose the world that TEXT describes."""
