@@ -9,7 +9,19 @@ from typing import NoReturn
 
 import click
 
-from gym_agents.cli import check, evaluate, export, listing, play, quickstart, synth, tournament, train
+from gym_agents.cli import (
+    check,
+    evaluate,
+    export,
+    listing,
+    merge,
+    play,
+    quickstart,
+    serve,
+    synth,
+    tournament,
+    train,
+)
 from gym_agents.core.errors import GymAgentsError, InputError
 from gym_agents.core.version import VERSION
 
@@ -20,7 +32,7 @@ def commands() -> None:
     """A gym for training and benchmarking LLM agents with reinforcement learning."""
 
 
-for _module in (quickstart, listing, play, check, synth, evaluate, tournament, export, train):
+for _module in (quickstart, listing, play, check, synth, evaluate, tournament, export, train, merge, serve):
     commands.add_command(_module.command)
 
 

@@ -1,0 +1,32 @@
+"""How much of a server its clients may take."""
+
+import math
+from dataclasses import dataclass
+
+from gym_agents.core.errors import InputError, require_count
+
+
+@dataclass(frozen=True, slots=True)
+class Limits:
+    connections: int = 512
+    """Environments in play at once."""
+    idle_seconds: float = 600.0
+    """How long a client may keep an environment without a move. Pings and time in a step do not count."""
+    message_bytes: int = 2**20
+    """The largest message from a client."""
+
+    def __post_init__(self) -> None:
+        require_count("The limit on connections", self.connections)
+        require_count("The limit on a message's bytes", self.message_bytes, minimum=1024)
+        require_seconds("The limit on idle time", self.idle_seconds)
+
+    def __str__(self) -> str:
+        return (
+            f"{self.connections:,} connections, {self.idle_seconds:g} s idle, "
+            f"{self.message_bytes:,} bytes a message"
+        )
+
+
+def require_seconds(name: str, value: float) -> None:
+    if type(value) not in (int, float) or not 0 < value < math.inf:
+        raise InputError(f"{name} must be a number of seconds above 0, not {value!r}.")
