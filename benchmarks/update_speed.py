@@ -10,16 +10,18 @@ import torch
 from timing import arguments, compare, text_ids
 
 from gym_agents.trainers.local.policy import load_policy
-from gym_agents.trainers.local.update import update
-from gym_agents.trainers.recipe import Grpo, Recipe
+from gym_agents.trainers.local.update import Objective, update
+from gym_agents.trainers.recipe import Recipe
 from gym_agents.trainers.rows import Row
+from gym_agents.trainers.settings import Loss
+from gym_agents.trainers.stages import Reinforcement
 
-STAGE = Grpo(steps=1, learning_rate=1e-6)
+STAGE = Reinforcement(steps=1, learning_rate=1e-6)
 OWN_MASK = [True] * 30 + [False] * 40 + [True] * 30
 
 
 def updater(model: str, prompt: int, rollouts: int, *, prefix_tree: bool) -> Callable[[], object]:
-    policy = load_policy(Recipe(env="", model=model, stages={"grpo": STAGE}, prefix_tree=prefix_tree))
+    policy = load_policy(Recipe(env="none", model=model, stages={"grpo": STAGE}, prefix_tree=prefix_tree))
     assert policy.uses_tree == prefix_tree
     tokenizer, mask = policy.template.tokenizer, [False] * prompt + OWN_MASK
     rows = []
@@ -33,7 +35,7 @@ def updater(model: str, prompt: int, rollouts: int, *, prefix_tree: bool) -> Cal
         rows.append(Row(ids, mask, [(-1.0) ** index] * len(ids), [-3.0] * len(ids)))
     weights = [weight for weight in policy.network.parameters() if weight.requires_grad]
     optimiser = torch.optim.AdamW(weights, lr=STAGE.learning_rate, fused=True)
-    return lambda: update(policy, optimiser, rows, STAGE, token_budget=1 << 30)
+    return lambda: update(policy, optimiser, rows, Objective(Loss()), token_budget=1 << 30)
 
 
 if __name__ == "__main__":

@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from gym_agents.synthesis.from_prompt.job import synth_from_prompt
     from gym_agents.synthesis.procedural.job import synth_worlds
     from gym_agents.trainers.quickstart import quickstart
+    from gym_agents.trainers.stored import estimate_advantages
     from gym_agents.trainers.training import train
 
 __version__ = VERSION
@@ -59,6 +60,7 @@ __all__ = [
     "Turn",
     "Workflow",
     "check",
+    "estimate_advantages",
     "evaluate",
     "export",
     "extract_action",
@@ -83,6 +85,7 @@ _LAZY = {
     "TextGame": "core.game",
     "Workflow": "envs.team.workflow",
     "check": "benchmarks.checks.suite",
+    "estimate_advantages": "trainers.stored",
     "evaluate": "benchmarks.evaluation",
     "export": "benchmarks.export",
     "quickstart": "trainers.quickstart",

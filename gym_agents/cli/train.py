@@ -9,7 +9,11 @@ from gym_agents.cli.shared import json_flag, out_folder, print_json, print_table
 @click.argument("recipe")
 @click.argument("overrides", metavar="[KEY=VALUE]...", nargs=-1)
 @out_folder
-@click.option("--dry-run", is_flag=True, help="Check the recipe and print it in full; write nothing.")
+@click.option(
+    "--dry-run",
+    is_flag=True,
+    help="Check the recipe, print it in full, and write what another trainer would get.",
+)
 @json_flag
 def command(recipe: str, overrides: tuple[str, ...], out: str, dry_run: bool, as_json: bool) -> int:
     """Train a model as the YAML file RECIPE says. KEY=VALUE overrides a key, as in stages.grpo.steps=5."""
@@ -22,6 +26,8 @@ def command(recipe: str, overrides: tuple[str, ...], out: str, dry_run: bool, as
         print_json(result)
     elif dry_run:
         click.echo(recipe_yaml(load_recipe(result.recipe)), nl=False)
+        for path in result.files:
+            click.echo(f"Wrote {path}", err=True)
     else:
         checkpoints = [(f"After {stage}", path) for stage, path in result.checkpoints.items()]
         print_table([("Steps", result.steps), *checkpoints, ("Report", f"{result.out}/report.html")])

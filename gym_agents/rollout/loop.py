@@ -90,7 +90,7 @@ class Rollout:
         return self.episode()
 
     async def fork(self, attempt: int, change: Change | None = None) -> Self:
-        """Copy this state, as another attempt of the same group, or as a counterfactual of the job's parent."""
+        """Copy this state, as another attempt of the group, or as a counterfactual of the job's parent."""
         twin = copy.copy(self)
         twin.match = await self._host.run(self.match.fork)
         twin.job = replace(self.job, attempt=attempt, change=change)

@@ -21,9 +21,9 @@ from gym_agents.synthesis.from_db.job import synth_from_db
 from gym_agents.synthesis.from_db.reading.copying import read_source
 from gym_agents.synthesis.from_db.reading.opening import shown_location, source_name
 from gym_agents.synthesis.procedural.job import synth_worlds
-from gym_agents.trainers.metrics_log import read_metrics
 from gym_agents.trainers.recipe import Recipe, load_recipe, recipe_yaml
 from gym_agents.trainers.training import train
+from gym_agents.trainers.watch.metrics_log import read_metrics
 
 LABELS = {"base": "Base", "imitation": "After imitation", "trained": "After GRPO"}
 

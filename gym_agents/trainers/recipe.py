@@ -4,69 +4,41 @@ import copy
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 import pydantic
 import yaml
-from pydantic import Field, NonNegativeFloat, PositiveFloat
+from pydantic import Field
 
+from gym_agents.agents.prompt import Prompt
 from gym_agents.core.errors import InputError
 from gym_agents.core.files import read_text
-from gym_agents.core.schema import Strict, parse_assignment, parse_yaml, tagged, validate
-
-Count = Annotated[int, Field(gt=0, strict=True)]
-
-
-class Lora(Strict):
-    rank: Count = 16
-    alpha: PositiveFloat | None = None
-    """Twice the rank by default."""
-    target_modules: Literal["all-linear"] | tuple[str, ...] = "all-linear"
-
-
-class _Stage(Strict):
-    steps: Count
-    tasks: Count = 8
-    """How many new tasks each step takes."""
-    learning_rate: PositiveFloat
-    schedule: Literal["constant", "linear"] = "constant"
-    """`linear` lowers the rate towards zero over the stage."""
-    max_grad_norm: PositiveFloat = 1.0
-    weight_decay: NonNegativeFloat = 0.0
-
-
-class Imitation(_Stage):
-    method: Literal["imitation"] = "imitation"
-
-
-class Grpo(_Stage):
-    method: Literal["grpo"] = "grpo"
-    group_size: Annotated[int, Field(ge=2, strict=True)] = 8
-    temperature: PositiveFloat = 1.0
-    clip: PositiveFloat = 0.2
-    updates: Count = 1
-    """How many optimiser steps share out each step's groups."""
-
-
-if TYPE_CHECKING:
-    Stage = Imitation | Grpo
-else:
-    Stage = tagged("method", imitation=Imitation, grpo=Grpo)
+from gym_agents.core.schema import Strict, parse_assignment, parse_yaml, validate
+from gym_agents.trainers.settings import Count, Evaluation, Lora, Sampler, Source
+from gym_agents.trainers.stages import Stage
 
 StageName = Annotated[str, pydantic.StringConstraints(pattern=r"^[A-Za-z][A-Za-z0-9_]*$")]
 
 
 class Recipe(Strict):
-    trainer: Literal["local"] = "local"
-    env: str
+    trainer: Literal["local", "trl", "verl", "skyrl"] = "local"
+    trainer_options: dict[str, Any] = Field(default_factory=dict)
+    """Settings in the trainer library's own names."""
+    env: str = ""
     env_options: dict[str, Any] = Field(default_factory=dict)
+    mix: tuple[Source, ...] = ()
+    seats: dict[str, str] = Field(default_factory=dict)
     model: Annotated[str, pydantic.AfterValidator(os.path.expanduser)]
     seed: Annotated[int, Field(ge=0, lt=2**63)] = 0
     lora: Lora | None = Lora()
     """`null` trains all weights."""
     max_tokens: Count = 256
+    prompt: Prompt = Prompt()
+    template_options: dict[str, Any] = Field(default_factory=dict)
     stages: dict[StageName, Stage] = Field(min_length=1)
     """Run in the order written. A stage named after a method needs no `method`."""
+    evaluation: Evaluation | None = None
+    sampler: Sampler | None = None
 
     device: str = "auto"
     bf16: bool = False
@@ -86,6 +58,27 @@ class Recipe(Strict):
             for name, each in stages.items()
         }
 
+    @pydantic.model_validator(mode="after")
+    def _each_stage_has_tasks(self) -> Self:
+        for name, stage in self.stages.items():
+            if (self.env and self.mix) or (stage.env and stage.mix):
+                raise ValueError("give env or mix, not both")
+            if not (self.env or self.mix or stage.env or stage.mix):
+                raise ValueError(f"env: this key is required, or mix, for the stage {name}")
+        return self
+
+    def sources(self, stage: Stage) -> tuple[Source, ...]:
+        """Give the environments of a stage. Its own options go over those that it inherits."""
+        owner = stage if stage.env or stage.mix else self
+        options = owner.env_options | stage.env_options
+        return tuple(
+            Source(env=each.env, env_options=options | each.env_options, weight=each.weight)
+            for each in owner.mix or [Source(env=owner.env)]
+        )
+
+    def seats_of(self, stage: Stage) -> dict[str, str]:
+        return self.seats if stage.seats is None else stage.seats
+
     def identity(self) -> dict[str, Any]:
         """Give the settings that a resumed run must repeat. Those for speed and memory may change."""
         free = {
@@ -96,7 +89,8 @@ class Recipe(Strict):
             "concurrency",
             "checkpoint_every",
         }
-        return self.model_dump(mode="json", exclude=free) | {"stage_order": list(self.stages)}
+        exclude: dict[str, Any] = dict.fromkeys(free, True) | {"sampler": {"base_url"}}
+        return self.model_dump(mode="json", exclude=exclude) | {"stage_order": list(self.stages)}
 
 
 def load_recipe(source: str | os.PathLike[str] | Mapping[str, Any], overrides: Sequence[str] = ()) -> Recipe:

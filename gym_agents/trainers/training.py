@@ -6,11 +6,26 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from gym_agents.core.errors import InputError, require_extra
+from gym_agents.core.errors import require_extra
+from gym_agents.core.files import read_versioned
 from gym_agents.core.outputs import begun_with
+from gym_agents.core.registry import load
 from gym_agents.rollout.run_folder import MANIFEST, RUN_FORMAT
-from gym_agents.rollout.survey import survey
-from gym_agents.trainers.recipe import load_recipe
+from gym_agents.trainers.demonstrations import StoredRun
+from gym_agents.trainers.plans import require_plan
+from gym_agents.trainers.protocol import Assignment, Trainer
+from gym_agents.trainers.recipe import Recipe, load_recipe
+from gym_agents.trainers.schedule import Schedule
+from gym_agents.trainers.stages import Imitation
+from gym_agents.trainers.watch.held_out import benchmark_of
+
+# Each trainer's class, the extra that it needs, and that extra's modules.
+_TRAINERS: dict[str, tuple[str, str, tuple[str, ...]]] = {
+    "local": ("local.trainer:LocalTrainer", "train", ("torch", "transformers", "peft")),
+    "trl": ("trl.trainer:TrlTrainer", "trl", ("trl",)),
+    "verl": ("verl.trainer:VerlTrainer", "parquet", ("pyarrow",)),
+    "skyrl": ("skyrl.trainer:SkyrlTrainer", "parquet", ("pyarrow",)),
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +40,8 @@ class TrainResult:
     checkpoint: str | None = None
     checkpoints: dict[str, str] = field(default_factory=dict)
     """The model at the end of each stage."""
+    files: list[str] = field(default_factory=list)
+    """What a dry run wrote for another trainer."""
 
 
 def train(
@@ -37,31 +54,27 @@ def train(
 ) -> TrainResult:
     """Train as a recipe says, on the train split. The same call with the same `out` resumes.
 
-    A dry run checks the recipe, the environment and the model's name, and writes nothing.
+    A dry run checks the recipe, the environment and the model's name. It writes only what another
+    library would be given.
     """
     loaded, folder = load_recipe(recipe, overrides), Path(out)
-    options = dict(loaded.env_options)
-    split = options.pop("split", "train")
-    if split == "test":
-        raise InputError("env_options.split is test, which is held out. Train on train or all.")
-    found = survey(loaded.env, options, split)
-    methods = {stage.method for stage in loaded.stages.values()}
-    if "imitation" in methods and not found.has_oracle:
-        raise InputError(f"Imitation needs an oracle, and {loaded.env} has none.")
-    if "grpo" in methods and not found.repeatable:
-        raise InputError(
-            f"GRPO compares attempts at one task, and {loaded.env} does not promise to repeat one."
-        )
-    settings = {"kind": "train", **loaded.identity(), "task_files": found.fingerprint}
+    schedule = Schedule.of(loaded)
+    stored = {}
+    for name, stage in loaded.stages.items():
+        require_plan(stage)
+        if isinstance(stage, Imitation) and stage.run:
+            stored[name] = StoredRun(loaded, stage)
+        for venue in schedule.venues[name] if loaded.evaluation else ():
+            benchmark_of(loaded, venue)
+    files = schedule.fingerprint + "".join(run.fingerprint for run in stored.values())
+    settings = _as_begun(folder, {"kind": "train", **loaded.identity(), "task_files": files})
     begun_with(folder, MANIFEST, RUN_FORMAT, settings)
-    require_extra("train", "torch", "transformers", "peft")
-    from gym_agents.trainers.local.policy import verify_recipe
-    from gym_agents.trainers.local.trainer import LocalTrainer
-
-    verify_recipe(loaded)
+    target, extra, modules = _TRAINERS[loaded.trainer]
+    require_extra(extra, *modules)
+    trainer: Trainer = load(f"gym_agents.trainers.{target}")(Assignment(schedule, folder, settings, stored))
     if dry_run:
-        return TrainResult(str(out), loaded.model_dump(mode="json"))
-    metrics = LocalTrainer(loaded, folder, settings, found.num_tasks).run(progress=progress)
+        return TrainResult(str(out), loaded.model_dump(mode="json"), files=list(map(str, trainer.dry_run())))
+    metrics = trainer.run(progress=progress)
     checkpoints = {name: str(folder / "checkpoints" / name) for name in loaded.stages}
     errors = sum(row["errors"] for row in metrics)
     return TrainResult(
@@ -72,3 +85,15 @@ def train(
         [*checkpoints.values()][-1],
         checkpoints,
     )
+
+
+def _as_begun(folder: Path, settings: dict[str, Any]) -> dict[str, Any]:
+    """Give a run's own record of the same settings. One from an earlier release lacks the newer keys."""
+    if not (folder / MANIFEST).exists():
+        return settings
+    try:
+        begun: dict[str, Any] = read_versioned(folder / MANIFEST, RUN_FORMAT)["settings"]
+        recipe = Recipe.model_validate({key: begun[key] for key in begun.keys() & Recipe.model_fields.keys()})
+    except (ValueError, LookupError, AttributeError):
+        return settings
+    return begun if begun | recipe.identity() == settings else settings

@@ -1,33 +1,12 @@
 import pytest
 
 from gym_agents import Ending, Episode, Seat, Task, Tokens, Turn
-from gym_agents.trainers.advantages import group_episodes, grpo
 from gym_agents.trainers.rows import build_rows
 
 
 def episode(reward, attempt=0, group="g", ending=Ending.TERMINATED, turns=None):
     turns = turns or (Turn("a", 0, "", "", ""),)
     return Episode(Task("x"), group, attempt, ending, turns, {"a": Seat(rewards={"task": reward})})
-
-
-def advantages_of(rewards):
-    return [turns[0] for turns in grpo([[episode(reward, index) for index, reward in enumerate(rewards)]])[0]]
-
-
-def test_grpo_standardises_by_the_sample_deviation():
-    assert advantages_of([1, 0, 0, 0]) == pytest.approx([1.5, -0.5, -0.5, -0.5], abs=1e-5)
-
-
-@pytest.mark.parametrize("rewards", [[9.9] * 8, [0.1] * 3, [1]])
-def test_equal_returns_give_exactly_zero(rewards):
-    assert advantages_of(rewards) == [0] * len(rewards)
-
-
-def test_an_episode_lost_to_an_error_moves_no_baseline():
-    groups = group_episodes(
-        [episode(1), episode(0, 1, ending=Ending.ERROR), episode(1, 2), episode(0, group="h")]
-    )
-    assert grpo(groups) == [[[0], [0]], [[0]]]
 
 
 def turn(seat, context, added, sampled):
@@ -55,3 +34,10 @@ def test_a_row_is_a_context_and_only_sampled_ids_are_trained():
 def test_a_malformed_row_is_refused(tokens):
     with pytest.raises(ValueError, match="cannot be trained on"):
         build_rows(episode(0, turns=(Turn("a", 0, "", "", "", tokens=tokens),)), [1.0])
+
+
+def test_advantages_may_be_by_token_and_a_turn_without_one_is_only_context():
+    turns = (turn("a", 0, (1,), (2,)), turn("a", 0, (3,), (4, 5)), turn("a", 0, (6,), (7,)))
+    [row] = build_rows(episode(0, turns=turns), [None, [0.5, -1.0], None])
+    assert (row.ids, row.masked(row.ids), row.masked(row.advantages)) == ([1, 2, 3, 4, 5], [4, 5], [0.5, -1])
+    assert row.masked(row.turns) == [1, 1]

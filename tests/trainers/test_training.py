@@ -9,7 +9,7 @@ from safetensors.torch import load_file
 
 import gym_agents
 from gym_agents import InfrastructureError, InputError, evaluate, read_episodes, train
-from gym_agents.trainers.local import trainer
+from gym_agents.trainers.local import learner
 from tests.support.commands import kill_when, whole_lines
 from tests.support.envs import Echo
 from tests.support.models import plain_logprobs, save_tiny_model
@@ -97,8 +97,8 @@ def test_lora_resumes_with_its_optimiser_and_random_state(tiny_model, tmp_path, 
             raise KeyboardInterrupt
         return real_update(*arguments)
 
-    real_update, settings = trainer.update, recipe(tiny_model, 1, lora={"rank": 4})
-    monkeypatch.setattr(trainer, "update", noisy_update)
+    real_update, settings = learner.update, recipe(tiny_model, 1, lora={"rank": 4})
+    monkeypatch.setattr(learner, "update", noisy_update)
     draws, stop_at = [], None
     train(settings, tmp_path / "unbroken")
     expected_draws, draws, stop_at = draws, [], 5

@@ -1,6 +1,7 @@
-"""Log-probabilities of given ids, with gradients: as a prefix tree, or as a padded batch."""
+"""A model's predictions of given ids, with gradients: as a prefix tree, or as a padded batch."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any, Protocol
 
 import torch
@@ -18,8 +19,31 @@ class Masked(Protocol):
     def mask(self) -> Sequence[bool]: ...
 
 
-def score_tree(network: Any, rows: Sequence[Masked], temperature: float = 1.0) -> torch.Tensor:
-    """Give the masked tokens' log-probabilities, row after row, computing shared prefixes once."""
+@dataclass(frozen=True, slots=True)
+class Predictions:
+    """A model's outputs just before each masked token, row after row. Tokens with one prefix share theirs."""
+
+    distinct: torch.Tensor
+    places: list[int]
+    tokens: list[int]
+
+    def outputs(self) -> torch.Tensor:
+        return self.distinct.float()[self.places]
+
+    def logprobs(self, temperature: float = 1.0) -> torch.Tensor:
+        return self._log_softmax(temperature)[self.places, self.tokens]
+
+    def logprobs_and_entropies(self, temperature: float = 1.0) -> tuple[torch.Tensor, torch.Tensor]:
+        logprobs = self._log_softmax(temperature)
+        return logprobs[self.places, self.tokens], -(logprobs.exp() * logprobs).sum(-1)[self.places]
+
+    def _log_softmax(self, temperature: float) -> torch.Tensor:
+        logits = self.distinct.float()
+        return (logits if temperature == 1 else logits / temperature).log_softmax(-1)
+
+
+def predict_tree(network: Any, rows: Sequence[Masked]) -> Predictions:
+    """Compute shared prefixes once."""
     targets = _targets(rows)
     ends = {row: position for row, position, _ in targets}
     paths, tokens = number_nodes([row.ids[: ends.get(index, 0)] for index, row in enumerate(rows)])
@@ -27,11 +51,11 @@ def score_tree(network: Any, rows: Sequence[Masked], temperature: float = 1.0) -
     parents = torch.tensor([paths[row][position - 1] for row, position, _ in targets])
     outputs, output_of_target = parents.unique(return_inverse=True)
     logits = tree_logits(network, layout, tokens, outputs.tolist())
-    return _pick(logits, output_of_target.tolist(), [token for _, _, token in targets], temperature)
+    return Predictions(logits, output_of_target.tolist(), [token for _, _, token in targets])
 
 
-def score_padded(network: Any, rows: Sequence[Masked], temperature: float = 1.0) -> torch.Tensor:
-    """Give the same as `score_tree`, for any architecture, with the model's own attention."""
+def predict_padded(network: Any, rows: Sequence[Masked]) -> Predictions:
+    """Give the same as `predict_tree`, for any architecture, with the model's own attention."""
     targets = _targets(rows)
     width = max(position for _, position, _ in targets)
     # Padding on the right needs no mask, since no real token looks ahead to it.
@@ -47,7 +71,7 @@ def score_padded(network: Any, rows: Sequence[Masked], temperature: float = 1.0)
     column = {position: index for index, position in enumerate(outputs)}
     places = [row * len(outputs) + column[position - 1] for row, position, _ in targets]
     chosen = logits.flatten(0, 1)[places]
-    return _pick(chosen, range(len(places)), [token for _, _, token in targets], temperature)
+    return Predictions(chosen, list(range(len(places))), [token for _, _, token in targets])
 
 
 def use_tree_attention(network: Any) -> bool:
@@ -70,10 +94,10 @@ def use_tree_attention(network: Any) -> bool:
     shapes = ([1, 2, 3, 4, 5, 6, 7], [1, 2, 3, 8, 9, 4, 2], [5, 4, 3, 2])
     rows = [_Probe([config.vocab_size * tenth // 10 for tenth in shape]) for shape in shapes]
     with torch.no_grad():
-        expected = score_padded(network, rows)
+        expected = predict_padded(network, rows).logprobs()
         network.set_attn_implementation(TREE_ATTENTION)
         try:
-            error = (score_tree(network, rows) - expected).abs().mean().item() / expected.std().item()
+            error = ((predict_tree(network, rows).logprobs() - expected).abs().mean() / expected.std()).item()
         except (TypeError, AttributeError, RuntimeError, ValueError, IndexError):
             error = torch.inf
     if error < (1e-3 if network.dtype == torch.float32 else 0.2):
@@ -95,10 +119,3 @@ def _targets(rows: Sequence[Masked]) -> list[tuple[int, int, int]]:
         for position, (token, scored) in enumerate(zip(row.ids, row.mask, strict=True))
         if scored
     ]
-
-
-def _pick(
-    logits: torch.Tensor, places: Sequence[int], tokens: Sequence[int], temperature: float
-) -> torch.Tensor:
-    logits = logits.float() if temperature == 1 else logits.float() / temperature
-    return logits.log_softmax(-1)[list(places), list(tokens)]

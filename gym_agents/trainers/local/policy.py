@@ -19,8 +19,23 @@ def verify_recipe(recipe: Recipe) -> None:
     verify_model(recipe.model)
 
 
-def load_policy(recipe: Recipe, checkpoint: Path | None = None) -> HFModel:
-    """Load the recipe's model, or a checkpoint of it. A LoRA checkpoint goes on training its own adapter."""
+def load_policy(recipe: Recipe, checkpoint: Path | None = None, beside: HFModel | None = None) -> HFModel:
+    """Load the recipe's model, or a checkpoint of it. A LoRA checkpoint goes on training its own adapter.
+
+    An adapter shares the frozen weights of the model that it stands `beside`.
+    """
+    with torch.random.fork_rng(devices=[]):
+        torch.manual_seed(recipe.seed)
+        policy = _load(recipe, checkpoint)
+    if beside and recipe.lora:
+        frozen = {name: each for name, each in beside.network.named_parameters() if not each.requires_grad}
+        for name, weight in policy.network.named_parameters():
+            if name in frozen and not weight.requires_grad:
+                weight.data = frozen[name].data
+    return policy
+
+
+def _load(recipe: Recipe, checkpoint: Path | None) -> HFModel:
     # With bf16, whatever is trained stays in float32, since most updates are below bf16's precision.
     dtype = torch.bfloat16 if recipe.bf16 and recipe.lora else torch.float32
     name = str(checkpoint or recipe.model)
@@ -48,7 +63,13 @@ def load_policy(recipe: Recipe, checkpoint: Path | None = None) -> HFModel:
         except ValueError as error:
             raise InputError(f"lora.target_modules does not fit {recipe.model}: {error}") from None
     _disable_dropout(network)
-    return HFModel(network.eval(), tokenizer, bf16=recipe.bf16, prefix_tree=recipe.prefix_tree)
+    return HFModel(
+        network.eval(),
+        tokenizer,
+        bf16=recipe.bf16,
+        prefix_tree=recipe.prefix_tree,
+        template_options=recipe.template_options,
+    )
 
 
 def _disable_dropout(network: torch.nn.Module) -> None:

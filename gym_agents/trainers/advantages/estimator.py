@@ -1,0 +1,129 @@
+"""From a name, or a user's `file.py:function`, to an estimator whose options and output are checked."""
+
+import inspect
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any, Self
+
+import numpy as np
+import pydantic
+
+from gym_agents.core.episode import Episode
+from gym_agents.core.errors import InputError, describe_error, unknown_name
+from gym_agents.core.registry import load
+from gym_agents.core.schema import Strict, validate
+from gym_agents.trainers.advantages import (
+    anchors,
+    branches,
+    gae,
+    hierarchy,
+    outcomes,
+    proximity,
+    returns,
+    teams,
+)
+from gym_agents.trainers.advantages.trajectories import Estimate, Groups
+
+_FUNCTIONS: tuple[Callable[..., Any], ...] = (
+    outcomes.grpo,
+    outcomes.dr_grpo,
+    outcomes.rloo,
+    returns.reinforce_pp,
+    returns.reinforce_pp_baseline,
+    returns.rebn,
+    anchors.gigpo,
+    anchors.hgpo,
+    proximity.proxmo,
+    gae.token_gae,
+    gae.turn_gae,
+    gae.duca,
+    gae.maac,
+    hierarchy.hae,
+    branches.tree_grpo,
+    branches.retry,
+    branches.counterfactual,
+    teams.magrpo,
+    teams.dr_mas,
+    teams.marginal,
+)
+BUILT_IN = {function.__name__: function for function in _FUNCTIONS}
+SUPPLIED = ("values", "decode", "counterfactuals", "invalid_penalty")
+"""An estimator gets each of these from the trainer if it has a parameter of that name."""
+
+
+@dataclass(frozen=True, slots=True)
+class Estimator:
+    name: str
+    function: Callable[..., Any]
+    options: dict[str, Any]
+    takes: frozenset[str]
+
+    @classmethod
+    def of(cls, choice: str | Callable[..., Any] | Mapping[str, Any]) -> Self:
+        """Take a name, a function, or a mapping with one of those as `name` beside its options."""
+        options = dict(choice) if isinstance(choice, Mapping) else {"name": choice}
+        named = options.pop("name", None)
+        if callable(named):
+            name, function = getattr(named, "__name__", "The estimator"), named
+        elif isinstance(named, str) and (named in BUILT_IN or ":" in named):
+            name, function = named, BUILT_IN.get(named) or load(named)
+        else:
+            raise InputError(unknown_name("advantage", named, [*BUILT_IN, "file.py:function"]))
+        parameters = list(inspect.signature(function, eval_str=True).parameters.values())[1:]
+        fields: dict[str, Any] = {
+            each.name: (
+                Any if each.annotation is each.empty else each.annotation,
+                ... if each.default is each.empty else each.default,
+            )
+            for each in parameters
+            if each.name not in SUPPLIED and each.kind not in (each.VAR_KEYWORD, each.VAR_POSITIONAL)
+        }
+        checked = validate(pydantic.create_model("Options", __base__=Strict, **fields), options, name)
+        return cls(name, function, dict(checked), frozenset(SUPPLIED) & {each.name for each in parameters})
+
+    def __call__(self, groups: Groups, **supplied: Any) -> Estimate:
+        """Give an entry for every turn: a float, a list with one for each sampled token, or `None`."""
+        arguments = {name: value for name, value in supplied.items() if name in self.takes} | self.options
+        try:
+            result = self.function(groups, **arguments)
+        except Exception as error:
+            if self.name in BUILT_IN:
+                raise
+            raise InputError(f"{self.name} failed: {describe_error(error)}") from error
+        estimate = result if isinstance(result, Estimate) else Estimate(result)
+        by_group = self._listed(estimate.advantages, len(groups), "groups")
+        advantages = [
+            list(map(self._by_turn, group, self._listed(given, len(group), f"episodes of {group[0].group}")))
+            for group, given in zip(groups, by_group, strict=True)
+        ]
+        return Estimate(advantages, estimate.targets)
+
+    def _by_turn(self, episode: Episode, given: Any) -> list[Any]:
+        if given is None or isinstance(given, Real):
+            given = [given] * len(episode.turns)
+        entries = self._listed(given, len(episode.turns), f"turns of {episode.id}")
+        for index, entry in enumerate(entries):
+            if entry is None or type(entry) is float:
+                continue
+            tokens, what = episode.turns[index].tokens, f"sampled tokens in turn {index} of {episode.id}"
+            by_token = not isinstance(entry, Real)
+            numbers = self._listed(entry, len(tokens.sampled) if tokens else 1, what) if by_token else [entry]
+            if not all(isinstance(number, Real) for number in numbers):
+                raise InputError(f"{self.name} must give a number for each of the {what}.")
+            entries[index] = list(map(float, numbers)) if by_token else float(entry)
+        return entries
+
+    def _listed(self, given: Any, count: int, what: str) -> list[Any]:
+        entries = (
+            list(given) if isinstance(given, Iterable) and not isinstance(given, str | Mapping) else None
+        )
+        if entries is None or len(entries) != count:
+            found = type(given).__name__ if entries is None else len(entries)
+            raise InputError(f"{self.name} must give an entry for each of the {count} {what}, not {found}.")
+        return entries
+
+
+def is_finite(advantages: Sequence[Sequence[Sequence[Any]]]) -> bool:
+    entries = (entry for group in advantages for episode in group for entry in episode if entry is not None)
+    return bool(np.isfinite(sum(sum(each) if isinstance(each, list) else each for each in entries)))

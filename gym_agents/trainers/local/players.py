@@ -1,0 +1,78 @@
+"""The models and agents behind a run's players."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from gym_agents.agents.chat import ChatAgent, DemonstratingAgent
+from gym_agents.agents.naming import NamedAgent, name_agent
+from gym_agents.agents.protocol import Agent
+from gym_agents.models.hf.model import HFModel
+from gym_agents.models.protocol import Sampling
+from gym_agents.trainers.local.checkpoints import policy_folder, save_snapshot
+from gym_agents.trainers.local.policy import load_policy
+from gym_agents.trainers.recipe import Recipe
+from gym_agents.trainers.seating import SHARED, learns, policy_of, role_of
+from gym_agents.trainers.stages import Sampled, Stage
+
+
+def frozen_agent(player: str, recipe: Recipe) -> NamedAgent:
+    """Check the name of an agent that is not the run's own. A model among them is greedy."""
+    sampling = Sampling(max_tokens=recipe.max_tokens)
+    return name_agent(player, sampling, base_url=None, attempts=1, device=recipe.device)
+
+
+class Players:
+    def __init__(self, recipe: Recipe, checkpoint: Path | None, pool: Path) -> None:
+        self._recipe, self._pool = recipe, pool
+        self.policies = {SHARED: load_policy(recipe, checkpoint)}
+        self._past: dict[str, HFModel] = {}
+        self._others: dict[str, Agent] = {}
+
+    def load(self, name: str, checkpoint: Path | None) -> HFModel:
+        """Load another copy of a policy. One that a checkpoint lacks starts as the shared one."""
+        folder = checkpoint or Path(self._recipe.model)
+        own = policy_folder(folder, name)
+        return load_policy(
+            self._recipe, own if own != folder and own.is_dir() else checkpoint, self.policies[SHARED]
+        )
+
+    def admit(self, players: Iterable[str], checkpoint: Path | None) -> None:
+        for name in map(policy_of, players):
+            if name is not None and name not in self.policies:
+                self.policies[name] = self.load(name, checkpoint)
+
+    def set_version(self, step: int) -> None:
+        for policy in self.policies.values():
+            policy.version = step
+
+    def snapshot(self, step: int) -> None:
+        """Add the present policies to the pool of opponents."""
+        save_snapshot(self._pool / f"past-{step}", self.policies, self._recipe.prompt)
+
+    def agents(self, players: Iterable[str], stage: Stage) -> dict[str, Agent]:
+        """Give the agents of a step. Snapshots that it does not need are let go."""
+        needed = set(players)
+        self._past = {player: model for player, model in self._past.items() if player in needed}
+        if isinstance(stage, Sampled):
+            return {player: self.agent(player, stage.temperature) for player in needed}
+        return {
+            player: self.demonstrator() if learns(player) else self.agent(player, 1.0) for player in needed
+        }
+
+    def demonstrator(self) -> DemonstratingAgent:
+        shared = self.policies[SHARED]
+        return DemonstratingAgent(shared.template, shared.context_length, self._recipe.prompt)
+
+    def agent(self, player: str, temperature: float) -> Agent:
+        name = policy_of(player)
+        if name is None:
+            if player not in self._others:
+                self._others[player] = frozen_agent(player, self._recipe).build()
+            return self._others[player]
+        model = self.policies[name]
+        if (role := role_of(player)).startswith("past-"):
+            if player not in self._past:
+                self._past[player] = self.load(name, self._pool / role)
+                self._past[player].version = int(role.removeprefix("past-"))
+            model = self._past[player]
+        return ChatAgent(model, Sampling(temperature, self._recipe.max_tokens), self._recipe.prompt)

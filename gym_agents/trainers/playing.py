@@ -1,0 +1,71 @@
+"""Plays a step: every group's plan, wave by wave."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+from gym_agents.core.episode import Ending, Episode
+from gym_agents.core.errors import InfrastructureError
+from gym_agents.rollout.job import Job
+from gym_agents.trainers.plans import plan
+from gym_agents.trainers.stages import Reinforcement, Stage
+
+Play = Callable[[list[Job]], list[Episode]]
+
+
+@dataclass(frozen=True, slots=True)
+class Played:
+    episodes: list[Episode]
+    """All that were played."""
+    usable: list[Episode]
+    """Those to learn from, with their counterfactuals."""
+
+
+def play_groups(firsts: Sequence[Job], stage: Stage, play: Play) -> Played:
+    """Follow a plan for each first job. What `is_usable` refuses reaches no plan, and so no baseline."""
+    plans = [plan(job, stage) for job in firsts]
+    waiting = {each: next(each) for each in plans}
+    episodes: list[Episode] = []
+    results = {}
+    while waiting:
+        jobs = [job for own in waiting.values() for job in own]
+        wave = play(jobs) if jobs else []
+        episodes += wave
+        usable = {episode.id: episode for episode in wave if is_usable(episode, stage)}
+        for each, own in list(waiting.items()):
+            try:
+                waiting[each] = each.send([usable[job.id] for job in own if job.id in usable])
+            except StopIteration as finished:
+                results[each] = finished.value
+                del waiting[each]
+    return Played(episodes, [episode for each in plans for episode in results[each]])
+
+
+def is_usable(episode: Episode, stage: Stage) -> bool:
+    counts_overflow = isinstance(stage, Reinforcement) and stage.overflow == "score"
+    return episode.scored and (counts_overflow or episode.ending is not Ending.OVERFLOW)
+
+
+def require_progress(step: int, jobs: Sequence[Job], episodes: Sequence[Episode]) -> None:
+    """Stop if the runner gave up, or if a step's first attempts all failed."""
+    all_failed = not any(episode.scored or episode.parent for episode in episodes)
+    if len(episodes) < len(jobs) or all_failed:
+        cause = next(episode.error for episode in reversed(episodes) if episode.error)
+        raise InfrastructureError(f"Training stopped at step {step}, since episodes keep failing: {cause}")
+
+
+class Leftovers:
+    """Episodes that a run has logged already, so that their jobs need not be played again."""
+
+    def __init__(self, episodes: Iterable[Episode]) -> None:
+        self._episodes = {episode.id: episode for episode in episodes if episode.scored}
+
+    def take(self, jobs: Sequence[Job]) -> list[Episode]:
+        found = [(job, self._episodes.pop(job.id)) for job in jobs if job.id in self._episodes]
+        return [episode for job, episode in found if _is_of(job, episode)]
+
+
+def _is_of(job: Job, episode: Episode) -> bool:
+    """A plan may branch otherwise than before, if an episode that had failed now has a score."""
+    branch = (job.parent.id, job.branch_turn) if job.parent else (None, None)
+    changed = job.change.seat if job.change else None
+    return (episode.parent, episode.branch_turn, episode.changed_seat) == (*branch, changed)

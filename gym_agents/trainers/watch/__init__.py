@@ -1,0 +1,1 @@
+"""Watching a run: its figures, warnings, table, plots and held-out benchmarks."""
