@@ -61,6 +61,8 @@ def command(
 
     split, seed = splits[0] if splits else None, seed or 0
     if stdio:
+        # The SDK reads on a thread that cannot be interrupted, so Ctrl-C would wait for the next line.
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
         return int(not run_sync(serve_on_stdio(env, options, split, seed, limits, _report)).scored)
     with ToolServer(env, options, split=split, host=host, port=port, limits=limits) as tools:
         task = tools.open(seed, path="/mcp")

@@ -1,10 +1,12 @@
 """A client's synchronous line to a server."""
 
 import asyncio
+import concurrent.futures
 import contextlib
 import functools
 import json
 import os
+import threading
 import weakref
 from typing import Any
 from urllib.parse import urlsplit
@@ -48,7 +50,7 @@ class Link:
             )
         self.split: str = split if split is not None and split in splits else next(iter(splits))
         # An environment that is dropped without `close` must not keep its place on the server.
-        weakref.finalize(self, self._socket.abandon).atexit = False  # type: ignore[misc]
+        weakref.finalize(self, self._socket.abandon)
 
     def reset(self, seed: int) -> Payload:
         """Nothing is lost if the server has hung up between episodes, so that is mended."""
@@ -145,7 +147,10 @@ class _Socket:
 
     def abandon(self) -> None:
         if self.is_open:
-            _background(os.getpid()).start(self.close())
+            closing = _background(os.getpid()).start(self.close())
+            # At exit, wait for the loop's thread. Before then, the collector may be running on it.
+            if not threading.main_thread().is_alive():
+                concurrent.futures.wait([closing], _CLOSING_SECONDS)
 
     async def _round_trip(self, text: str) -> Any:
         self._is_waiting = True

@@ -73,7 +73,7 @@ def eventually(condition):
         time.sleep(0.005)
 
 
-def solution(env, seed, **options):
+def solution(env, seed, /, **options):
     """The oracle's replies, from a copy of the environment in this process."""
     replies = []
     with contextlib.closing(Match.of(gym_agents.make(env, **options))) as match:

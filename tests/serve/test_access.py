@@ -13,6 +13,7 @@ from gym_agents import InputError
 from gym_agents.serve import EnvServer, ToolServer, connect
 from gym_agents.serve.access import Access
 from tests.serve.probes import Probe, fetch, wire
+from tests.support.sandboxes import skip_without
 
 
 def handshake(server, **headers):
@@ -85,6 +86,14 @@ def test_the_token_reaches_no_log_and_no_run(serve, token, caplog, tmp_path):
     stored = "".join(path.read_text() for path in tmp_path.iterdir())
     assert server.url in stored
     assert token not in stored + caplog.text
+
+
+def test_code_in_a_served_sandbox_does_not_inherit_the_token(serve, token):
+    skip_without("bubblewrap")
+    env = connect(serve("PythonTool-v0").url)
+    env.reset(seed=0)
+    shown = env.step("```python\nimport os\nprint(dict(os.environ))\n```")[0]
+    assert "'PATH':" in shown and token not in shown
 
 
 @pytest.mark.parametrize("origin", ["https://shop.example", "null", "http://127.0.0.1:1", "http://localhost"])

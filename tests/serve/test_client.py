@@ -3,6 +3,8 @@
 import asyncio
 import contextlib
 import gc
+import subprocess
+import sys
 import warnings
 
 import gymnasium
@@ -169,6 +171,12 @@ def test_a_forgotten_client_gives_its_place_back(serve):
     connect(server.url).reset()
     gc.collect()
     eventually(lambda: Probe.made[-1].is_closed)
+
+
+def test_a_program_that_never_closes_its_client_exits_quietly(serve):
+    program = "import sys; from gym_agents.serve import connect; env = connect(sys.argv[1]); env.reset()"
+    done = subprocess.run([sys.executable, "-c", program, serve("Sums-v0").url], capture_output=True)
+    assert (done.returncode, done.stderr) == (0, b"")
 
 
 @pytest.mark.parametrize("url", ["", "ftp://localhost", "http://localhost:port", "http://me:key@localhost"])

@@ -45,6 +45,7 @@ def test_the_official_client_plays_to_success_and_sees_errors_as_errors(official
         capture_output=True,
         text=True,
         timeout=300,
+        env=os.environ | {"PYTHONDONTWRITEBYTECODE": ""},
     )
     assert played.returncode == 0, played.stderr
     world, game, outage, refused = json.loads(played.stdout)
