@@ -1,4 +1,4 @@
-# The gym-agents command, with the tools that its sandboxes need:
+# An environment server, or any other gym-agents command, with the tools that its sandboxes need:
 #     DOCKER_BUILDKIT=1 docker build --file docker/server.Dockerfile --tag gym-agents .
 # BASE may be any Debian or Ubuntu image with Python 3.11 or later. compose.yaml shows how to run it.
 ARG BASE=debian:bookworm-slim
@@ -12,7 +12,7 @@ RUN packages="python3 python3-venv python3-pytest bubblewrap git patch procps ca
     fi
 
 FROM system AS build
-ARG EXTRAS=docker,parquet
+ARG EXTRAS=docker,mcp,parquet
 COPY pyproject.toml constraints.txt README.md /source/
 COPY gym_agents /source/gym_agents
 # Not under /usr, which a sandbox can read: the package holds the generators, and so the answers.
@@ -25,5 +25,7 @@ RUN useradd --create-home --uid 1000 gym && install --directory --owner gym /hom
 ENV PATH=/opt/gym-agents/bin:$PATH
 USER gym
 WORKDIR /home/gym
+EXPOSE 8000
 ENTRYPOINT ["gym-agents"]
-CMD ["list"]
+# A published port cannot reach the container's loopback, so this needs `--env GYM_AGENTS_TOKEN`.
+CMD ["serve", "PythonTool-v0", "--host", "0.0.0.0", "--port", "8000"]
