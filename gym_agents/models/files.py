@@ -1,7 +1,7 @@
 """What a model's folder or hub entry holds besides weights. Nothing here needs torch."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,7 @@ from gym_agents.core.errors import InputError
 from gym_agents.models.template import ChatTemplate
 
 
-def load_template(name: str, options: Mapping[str, Any] | None = None) -> ChatTemplate:
+def load_template(name: str) -> ChatTemplate:
     """Give the template, with the stop tokens, that the model would have if it were loaded."""
     with explained(name):
         base = base_of_adapter(name)
@@ -24,7 +24,7 @@ def load_template(name: str, options: Mapping[str, Any] | None = None) -> ChatTe
         except OSError:
             config = transformers.PreTrainedConfig.get_config_dict(base or name)[0]
             stop_ids = config.get("eos_token_id")
-    return ChatTemplate(tokenizer, listed_ids(stop_ids), template_options=options)
+    return ChatTemplate(tokenizer, listed_ids(stop_ids))
 
 
 def listed_ids(ids: int | list[int] | None) -> list[int]:

@@ -51,6 +51,10 @@ def _with_literals(source: str, literals: Mapping[str, str]) -> str:
 def _literal(name: str, value: Any) -> str:
     if value is None:
         return "none"
+    if isinstance(value, str) and value.lower() in ("true", "false"):
+        raise InputError(
+            f"template_options.{name} is text, which a template takes for true. Drop the quotes."
+        )
     if isinstance(value, bool | int | str) or (isinstance(value, float) and math.isfinite(value)):
         return json.dumps(value, ensure_ascii=False)
     raise InputError(f"template_options.{name} must be true, false, null, a number or text, not {value!r}.")

@@ -179,8 +179,8 @@ class Engine:
         spellings = [[*self.tokenizer.encode(choice, add_special_tokens=False), end] for choice in choices]
         cache, ids, scores = self._prefill(body["model"], prompt[:-1]), [], []
         while len(ids) < most:
-            output = network(torch.tensor([(ids or prompt)[-1:]]), past_key_values=cache)
-            cache, logits, allowed = output.past_key_values, output.logits[0, -1], None
+            output = network(torch.tensor([(ids or prompt)[-1:]]), cache=cache)
+            cache, logits, allowed = output.cache, output.logits[0, -1], None
             if spellings:
                 allowed = torch.zeros_like(logits, dtype=torch.bool)
                 allowed[[each[len(ids)] for each in spellings if each[: len(ids)] == ids]] = True
@@ -198,7 +198,7 @@ class Engine:
         if prefix and key not in self.prefix_cache:
             if len(self.prefix_cache) == _CACHED_PROMPTS:
                 del self.prefix_cache[next(iter(self.prefix_cache))]
-            self.prefix_cache[key] = network(torch.tensor([prefix]), logits_to_keep=1).past_key_values
+            self.prefix_cache[key] = network(torch.tensor([prefix]), logits_to_keep=1).cache
         return copy.deepcopy(self.prefix_cache.get(key))
 
     def _logprobs(self, body, ids, scores):

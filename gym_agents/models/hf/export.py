@@ -4,6 +4,7 @@ import os
 import shutil
 import tempfile
 from pathlib import Path
+from typing import Any
 
 import torch
 
@@ -45,6 +46,7 @@ def merge_checkpoint(
 def _write_merged(source: Path, folder: Path, dtype: torch.dtype) -> None:
     # The sum is taken in float32 whatever is saved, so that it is rounded only once.
     adapted, tokenizer = load_network(str(source), torch.device("cpu"), torch.float32)
+    _untie_if_adapted(adapted.get_base_model())
     with explained(str(source)):
         network = adapted.merge_and_unload(safe_merge=True).to(dtype)
     stop_ids = listed_ids(network.generation_config.eos_token_id)
@@ -57,3 +59,12 @@ def _write_merged(source: Path, folder: Path, dtype: torch.dtype) -> None:
     for name in _KEPT:
         if (source / name).is_file():
             shutil.copyfile(source / name, folder / name)
+
+
+def _untie_if_adapted(network: Any) -> None:
+    """An adapter on the embeddings or the output layer would, once merged, change the other one too."""
+    ends = network.get_input_embeddings(), network.get_output_embeddings()
+    embeddings, output = (getattr(end, "base_layer", end) for end in ends)
+    if (embeddings, output) != ends and output.weight is embeddings.weight:
+        output.weight = torch.nn.Parameter(output.weight.detach().clone())
+        network.config.tie_word_embeddings = network.config.get_text_config().tie_word_embeddings = False

@@ -2,22 +2,22 @@
 
 import asyncio
 import random
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import torch
 
 from gym_agents.core.episode import Tokens
 from gym_agents.core.errors import InfrastructureError
+from gym_agents.models.files import listed_ids
 from gym_agents.models.hf.drafts import Drafter
 from gym_agents.models.hf.loading import choose_device, load_network
 from gym_agents.models.hf.merging import merge_for_sampling
 from gym_agents.models.hf.sampler import Generation, PlainSampler, TreeSampler
-from gym_agents.models.hf.scoring import Masked, score_padded, score_tree, use_tree_attention
-from gym_agents.models.protocol import Completion, Request, require_room
+from gym_agents.models.hf.scoring import Masked, Predictions, predict_padded, predict_tree, use_tree_attention
+from gym_agents.models.protocol import DEFAULT_MAX_TOKENS, Completion, Request, refuse_choices, require_room
 from gym_agents.models.template import ChatTemplate
 
-DEFAULT_MAX_TOKENS = 512
 _CPU_CACHE_BYTES = 1 << 30
 _GPU_CACHE_SHARE = 0.25
 
@@ -25,14 +25,22 @@ _GPU_CACHE_SHARE = 0.25
 class HFModel:
     """Owns a network. Weights must not change between a `generate` and the next `close` or `score`."""
 
-    def __init__(self, network: Any, tokenizer: Any, *, bf16: bool = False, prefix_tree: bool = True) -> None:
+    def __init__(
+        self,
+        network: Any,
+        tokenizer: Any,
+        *,
+        bf16: bool = False,
+        prefix_tree: bool = True,
+        template_options: Mapping[str, Any] | None = None,
+    ) -> None:
         self.network = network
         self.version = 0
         """How many training steps the weights have taken. Each reply records it."""
         self._base = network.get_base_model() if hasattr(network, "get_base_model") else network
         self.name = str(self._base.name_or_path)
-        stop_ids = self._base.generation_config.eos_token_id
-        self.template = ChatTemplate(tokenizer, [stop_ids] if isinstance(stop_ids, int) else stop_ids or [])
+        stop_ids = listed_ids(self._base.generation_config.eos_token_id)
+        self.template = ChatTemplate(tokenizer, stop_ids, template_options=template_options)
         self.uses_tree = prefix_tree and use_tree_attention(self._base)
         self.context_length: int = getattr(
             self._base.config.get_text_config(), "max_position_embeddings", 1 << 20
@@ -47,19 +55,24 @@ class HFModel:
         self._closing = False
 
     @classmethod
-    def load(cls, name: str, device: str = "auto") -> "HFModel":
+    def load(
+        cls, name: str, device: str = "auto", *, template_options: Mapping[str, Any] | None = None
+    ) -> "HFModel":
         """Load a model for inference: in bf16 on a GPU that has it, otherwise in float32."""
         chosen = choose_device(device)
         bf16 = chosen.type == "cuda" and torch.cuda.is_bf16_supported()
-        model = cls(*load_network(name, chosen, torch.bfloat16 if bf16 else torch.float32), bf16=bf16)
+        network, tokenizer = load_network(name, chosen, torch.bfloat16 if bf16 else torch.float32)
+        model = cls(network, tokenizer, bf16=bf16, template_options=template_options)
         model.name = name
         return model
 
     @property
     def settings(self) -> dict[str, Any]:
-        return {"model": self.name, "version": self.version}
+        options = {"template_options": self.template.options} if self.template.options else {}
+        return {"model": self.name, "version": self.version, **options}
 
     async def generate(self, request: Request) -> Completion:
+        refuse_choices(request, "hf:")
         added, new_context = self.template.prompt(request)
         prompt = added if new_context else [*request.context_ids, *added]
         require_room(len(prompt) + 1, self.context_length)
@@ -89,9 +102,12 @@ class HFModel:
 
     def score(self, rows: Sequence[Masked], temperature: float = 1.0) -> torch.Tensor:
         """Give the log-probabilities of the rows' masked tokens, row after row, with gradients."""
+        return self.predict(rows).logprobs(temperature)
+
+    def predict(self, rows: Sequence[Masked]) -> Predictions:
         self._stop_sampling()
         with self._precision():
-            return (score_tree if self.uses_tree else score_padded)(self._base, rows, temperature)
+            return (predict_tree if self.uses_tree else predict_padded)(self._base, rows)
 
     async def close(self) -> None:
         """Stop sampling, and forget the cache, which new weights would make wrong."""

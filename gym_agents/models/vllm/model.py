@@ -1,7 +1,6 @@
 """A model in a vLLM server, which a trainer can sample from and push its LoRA weights to."""
 
 import secrets
-import threading
 from collections.abc import Awaitable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
@@ -20,7 +19,7 @@ Result = TypeVar("Result")
 
 
 class VLLMModel:
-    """Sends ids and gets ids back. Its synchronous methods may be called from any thread."""
+    """Sends ids and gets ids back. Any thread may use it, each with an event loop of its own."""
 
     def __init__(
         self,
@@ -40,12 +39,12 @@ class VLLMModel:
         self._server = Connection(base_url, retries=retries, timeout=timeout)
         self.base_url = self._server.base_url
         self._adapter: str | None = None
-        self._weights = threading.Lock()
         if template is None:
-            from gym_agents.models.vllm.source import find_template
+            from gym_agents.models.vllm.source import root_of, template_at
 
-            self.source, template = self._wait_for(find_template(self._server, model, template_options))
-        elif template_options:
+            root = model if Path(model).is_dir() else self._wait_for(root_of(self._server, model))
+            self.source, template = template_at(root, model)
+        if template_options:
             template = ChatTemplate(
                 template.tokenizer, sorted(template.stop_ids), template_options=template_options
             )
@@ -69,8 +68,7 @@ class VLLMModel:
         }
         if request.choices:
             settings["structured_outputs"] = {"choice": list(request.choices)}
-        with self._weights:
-            served, version = self._adapter or self.name, self.version
+        served, version = self._adapter or self.name, self.version
         sample = await complete(self._server, served, prompt, settings)
         text = self.template.decode(sample.ids)
         if request.choices and not _is_among(text, request.choices, sample.is_cut):
@@ -100,8 +98,7 @@ class VLLMModel:
         # not in another run on the same server, nor when a resumed run takes a step again.
         fresh = f"{name}-{version}-{secrets.token_hex(6)}"
         self._wait_for(load_adapter(self._server, folder.resolve(), fresh))
-        with self._weights:
-            stale, self._adapter, self.version = self._adapter, fresh, version
+        stale, self._adapter, self.version = self._adapter, fresh, version
         if stale:
             self._wait_for(unload_adapter(self._server, stale))
 

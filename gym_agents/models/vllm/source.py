@@ -1,9 +1,7 @@
 """Finds the files behind a name that a server serves, since the prompt is put into ids on our side."""
 
 import json
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 from gym_agents.core.errors import InfrastructureError, InputError, unknown_name
 from gym_agents.models.connection import Connection
@@ -11,27 +9,21 @@ from gym_agents.models.files import load_template
 from gym_agents.models.template import ChatTemplate
 
 
-async def find_template(
-    server: Connection, model: str, options: Mapping[str, Any] | None
-) -> tuple[str, ChatTemplate]:
-    """Give the folder or hub name that holds the model's tokenizer, and its template."""
-    is_folder = Path(model).is_dir()  # noqa: ASYNC240 (nothing else runs in this loop)
-    root = model if is_folder else await _root_of(server, model)
+def template_at(root: str, model: str) -> tuple[str, ChatTemplate]:
+    """Give the folder or hub name with the tokenizer of a model loaded from `root`, and its template."""
     # A path on the server's own disk is of no use here, but the served name may be the hub's.
-    is_elsewhere = root.startswith("/") and not Path(root).is_dir()  # noqa: ASYNC240
+    is_elsewhere = root.startswith("/") and not Path(root).is_dir()
     source = model if is_elsewhere and "/" in model else root
     try:
-        return source, load_template(source, options)
+        return source, load_template(source)
     except InputError as error:
-        if is_folder or str(error).startswith("template_options"):
-            raise
         raise InputError(
             f"vllm:{model} needs the model's tokenizer on this machine. {error} "
             "Serve the model under its hub name, or under the name of a folder here that holds a copy."
         ) from error
 
 
-async def _root_of(server: Connection, model: str) -> str:
+async def root_of(server: Connection, model: str) -> str:
     """Ask what was loaded under a name, which may be an alias or an adapter's."""
     status, text = await server.send("models")
     if status != 200:
