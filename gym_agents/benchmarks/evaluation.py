@@ -11,6 +11,7 @@ from gym_agents.benchmarks.metrics import Summary, summarise
 from gym_agents.benchmarks.report import Result, write_report
 from gym_agents.core.episode import Episode, Task
 from gym_agents.core.errors import require_count
+from gym_agents.core.executor import executing
 from gym_agents.core.files import write_json
 from gym_agents.core.outputs import begun_with
 from gym_agents.core.progress import Progress
@@ -37,17 +38,21 @@ def evaluate(
     max_tokens: int | None = None,
     base_url: str | Mapping[str, str] | None = None,
     device: str = "auto",
+    executor: str = "local",
     progress: bool = False,
 ) -> Summary:
     """Play the first `tasks` tasks of the test split, or of the one named in `options`.
 
     By default that is all of a finite set, or 100 generated tasks. The same call with the same `out` resumes.
     In a game, one agent takes every seat but the supporting ones. `agent` and `base_url` may also be mappings
-    by seat, in which `"*"` stands for the seats that are not named.
+    by seat, in which `"*"` stands for the seats that are not named. With `executor="ray"`, the
+    environments run on an existing Ray cluster.
     """
     benchmark = Benchmark.of(env, options, tasks, attempts, seed, concurrency)
     naming = Naming(Sampling(temperature, max_tokens), attempts, device)
-    return benchmark.run(Lineup.of(env, benchmark.found, agent, naming, base_url), Path(out), progress)
+    lineup = Lineup.of(env, benchmark.found, agent, naming, base_url)
+    with executing(executor, min(concurrency, benchmark.tasks * attempts)):
+        return benchmark.run(lineup, Path(out), progress)
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,6 +8,7 @@ import click
 from gym_agents.cli.shared import (
     benchmark_options,
     env_options,
+    executor_option,
     json_flag,
     out_folder,
     parse_keyed,
@@ -32,6 +33,7 @@ from gym_agents.cli.shared import (
 @out_folder
 @env_options
 @benchmark_options
+@executor_option
 @json_flag
 def command(env: str, agent: dict[str, str], out: str, as_json: bool, **settings: Any) -> int:
     """Benchmark an agent on the test split of ENV."""

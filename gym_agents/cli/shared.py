@@ -27,6 +27,13 @@ env_options = click.option(
     callback=_parse_options,
     help="An environment option.",
 )
+executor_option = click.option(
+    "--executor",
+    type=click.Choice(["local", "ray"]),
+    default="local",
+    show_default=True,
+    help="ray spreads the work over a running Ray cluster.",
+)
 json_flag = click.option("--json", "as_json", is_flag=True, help="Print one JSON value and nothing else.")
 out_folder = click.option(
     "--out", metavar="DIR", required=True, help="Where to write. The same command resumes."

@@ -2,7 +2,14 @@
 
 import click
 
-from gym_agents.cli.shared import json_flag, out_folder, print_json, print_table, stdout_kept_clean
+from gym_agents.cli.shared import (
+    executor_option,
+    json_flag,
+    out_folder,
+    print_json,
+    print_table,
+    stdout_kept_clean,
+)
 
 
 @click.command("train")
@@ -14,14 +21,17 @@ from gym_agents.cli.shared import json_flag, out_folder, print_json, print_table
     is_flag=True,
     help="Check the recipe, print it in full, and write what another trainer would get.",
 )
+@executor_option
 @json_flag
-def command(recipe: str, overrides: tuple[str, ...], out: str, dry_run: bool, as_json: bool) -> int:
+def command(
+    recipe: str, overrides: tuple[str, ...], out: str, dry_run: bool, executor: str, as_json: bool
+) -> int:
     """Train a model as the YAML file RECIPE says. KEY=VALUE overrides a key, as in stages.grpo.steps=5."""
     from gym_agents.trainers.recipe import load_recipe, recipe_yaml
     from gym_agents.trainers.training import train
 
     with stdout_kept_clean():
-        result = train(recipe, out, overrides=overrides, dry_run=dry_run, progress=True)
+        result = train(recipe, out, overrides=overrides, dry_run=dry_run, executor=executor, progress=True)
     if as_json:
         print_json(result)
     elif dry_run:

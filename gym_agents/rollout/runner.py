@@ -1,19 +1,16 @@
 """Plays many episodes at once. Each advances at its own pace."""
 
 import asyncio
-import contextlib
-import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import replace
+from functools import partial
 
-from gym_agents.core.episode import Ending, Episode, Task
-from gym_agents.core.errors import InputError, describe_error, require_count
-from gym_agents.core.match import Match
-from gym_agents.core.registry import factory_of, make_for_split
+from gym_agents.core.episode import Episode
+from gym_agents.core.errors import require_count
+from gym_agents.core.executor import current_cluster
 from gym_agents.core.running import run_sync
-from gym_agents.rollout.host import Host
 from gym_agents.rollout.job import Job
-from gym_agents.rollout.loop import Agents, Rollout
+from gym_agents.rollout.loop import Agents
+from gym_agents.rollout.station import Station
 
 ERRORS_IN_A_ROW = 20
 """After this many, something is down, and no further episode is begun."""
@@ -29,11 +26,17 @@ def run_episodes(
     """Play the jobs, and return their episodes in the order in which they finished.
 
     With `on_episode`, each is handed over as it finishes and none is kept. A failure of an environment or
-    a model gives an episode that ends in an error. This also works inside a running event loop.
+    a model gives an episode that ends in an error. This also works inside a running event loop. Inside
+    `executing("ray", workers)`, the environments run on the cluster.
     """
     require_count("concurrency", concurrency)
     episodes: list[Episode] = []
-    run_sync(_Runner(iter(jobs), agents, on_episode or episodes.append).run(concurrency))
+    new_station: Callable[[], Station] = Station
+    if cluster := current_cluster.get():
+        from gym_agents.rollout.remote import RemoteStation
+
+        new_station = partial(RemoteStation, cluster)
+    run_sync(_Runner(iter(jobs), agents, on_episode or episodes.append).run(concurrency, new_station))
     return episodes
 
 
@@ -42,8 +45,8 @@ class _Runner:
         self._jobs, self._agents, self._on_episode = jobs, agents, on_episode
         self._errors_in_a_row = 0
 
-    async def run(self, concurrency: int) -> None:
-        workers = [asyncio.create_task(self._work()) for _ in range(concurrency)]
+    async def run(self, concurrency: int, new_station: Callable[[], Station]) -> None:
+        workers = [asyncio.create_task(self._work(new_station())) for _ in range(concurrency)]
         try:
             await asyncio.gather(*workers)
         finally:
@@ -53,8 +56,7 @@ class _Runner:
             for agent in self._agents.values() if isinstance(self._agents, Mapping) else [self._agents]:
                 await agent.close()
 
-    async def _work(self) -> None:
-        station = _Station()
+    async def _work(self, station: Station) -> None:
         try:
             while self._errors_in_a_row < ERRORS_IN_A_ROW and (job := next(self._jobs, None)):
                 episode = await station.play(job, self._agents)
@@ -64,50 +66,3 @@ class _Runner:
                 await asyncio.sleep(0)
         finally:
             await station.close()
-
-
-class _Station:
-    """One worker's environment, kept from episode to episode while the kind of task stays the same."""
-
-    def __init__(self) -> None:
-        self._host = Host()
-        self._match: Match | None = None
-        self._kind: Task | None = None
-
-    async def play(self, job: Job, agents: Agents) -> Episode:
-        rollout = None
-        try:
-            rollout = Rollout(job, await self._match_for(job.task), self._host)
-            await rollout.start()
-            episode = await rollout.finish(agents)
-            if not math.isfinite(episode.reward):
-                raise ValueError(f"The environment paid a reward of {episode.reward}.")
-        except InputError:
-            raise
-        except Exception as error:
-            cause = describe_error(error)
-            episode = (
-                rollout.episode(cause)
-                if rollout
-                else Episode(job.task, job.group, job.attempt, Ending.ERROR, error=cause)
-            )
-            # What is left of the environment cannot be trusted with another episode.
-            await self.close()
-        return episode
-
-    async def close(self) -> None:
-        match, self._match = self._match, None
-        if match is not None:
-            with contextlib.suppress(Exception):
-                await self._host.run(match.close)
-        self._host.close()
-
-    async def _match_for(self, task: Task) -> Match:
-        if self._match is None or self._kind != replace(task, seed=0):
-            await self.close()
-            self._host.inline = not getattr(factory_of(task.env), "blocking", True)
-            self._match = await self._host.run(
-                lambda: Match.of(make_for_split(task.env, task.options, task.split))
-            )
-            self._kind = replace(task, seed=0)
-        return self._match

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from gym_agents.core.errors import require_extra
+from gym_agents.core.errors import InputError, require_extra
+from gym_agents.core.executor import executing, require_executor
 from gym_agents.core.files import read_versioned
 from gym_agents.core.outputs import begun_with
 from gym_agents.core.registry import load
@@ -50,14 +51,18 @@ def train(
     *,
     overrides: Sequence[str] = (),
     dry_run: bool = False,
+    executor: str = "local",
     progress: bool = False,
 ) -> TrainResult:
     """Train as a recipe says, on the train split. The same call with the same `out` resumes.
 
     A dry run checks the recipe, the environment and the model's name. It writes only what another
-    library would be given.
+    library would be given. With `executor="ray"`, the environments run on an existing Ray cluster.
     """
     loaded, folder = load_recipe(recipe, overrides), Path(out)
+    require_executor(executor)
+    if executor != "local" and loaded.trainer != "local":
+        raise InputError(f"The {loaded.trainer} trainer places its own work. Leave out the executor.")
     schedule = Schedule.of(loaded)
     stored = {}
     for name, stage in loaded.stages.items():
@@ -74,7 +79,8 @@ def train(
     trainer: Trainer = load(f"gym_agents.trainers.{target}")(Assignment(schedule, folder, settings, stored))
     if dry_run:
         return TrainResult(str(out), loaded.model_dump(mode="json"), files=list(map(str, trainer.dry_run())))
-    metrics = trainer.run(progress=progress)
+    with executing(executor, loaded.concurrency):
+        metrics = trainer.run(progress=progress)
     checkpoints = {name: str(folder / "checkpoints" / name) for name in loaded.stages}
     errors = sum(row["errors"] for row in metrics)
     return TrainResult(

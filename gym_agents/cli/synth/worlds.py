@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from gym_agents.cli.shared import json_flag, out_folder
+from gym_agents.cli.shared import executor_option, json_flag, out_folder
 from gym_agents.cli.synth.printing import print_report
 
 _WORLDS_PER_WORKER = 8
@@ -27,13 +27,14 @@ _WORLDS_PER_WORKER = 8
     "--canaries", type=float, help="The share of worlds with planted instructions.  [default: 0.25]"
 )
 @click.option("--workers", type=int, help="Processes to use.  [default: one a core]")
+@executor_option
 @json_flag
-def command(out: str, as_json: bool, count: int, workers: int | None, **design: Any) -> None:
+def command(out: str, as_json: bool, count: int, workers: int | None, executor: str, **design: Any) -> None:
     """Compose worlds from business patterns."""
     from gym_agents.synthesis.procedural.job import synth_worlds
     from gym_agents.synthesis.procedural.workers import usable_cores
 
-    if workers is None:
+    if workers is None and executor == "local":
         workers = max(1, min(usable_cores(), count // _WORLDS_PER_WORKER))
-    report = synth_worlds(out, count=count, workers=workers, progress=True, **design)
+    report = synth_worlds(out, count=count, workers=workers, executor=executor, progress=True, **design)
     print_report(report, as_json, count * design["tasks"])

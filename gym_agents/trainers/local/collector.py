@@ -1,23 +1,33 @@
 """Gets each step its episodes: from the log, from a stored run, or by playing."""
 
 from collections import deque
-from collections.abc import Generator, Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextvars import copy_context
 from dataclasses import dataclass, field
+from typing import Protocol
 
 from gym_agents.agents.protocol import Agent
 from gym_agents.core.episode import Episode
 from gym_agents.core.errors import InfrastructureError
+from gym_agents.models.hf.model import HFModel
 from gym_agents.rollout.job import Job
 from gym_agents.rollout.run_folder import EpisodeLog
 from gym_agents.rollout.runner import run_episodes
 from gym_agents.trainers.demonstrations import StoredRun
 from gym_agents.trainers.local.players import Players
-from gym_agents.trainers.local.served import ServedPolicies
 from gym_agents.trainers.plans import EXPERT
 from gym_agents.trainers.playing import Leftovers, Played, is_usable, play_groups, require_progress
 from gym_agents.trainers.schedule import Schedule, Step
 from gym_agents.trainers.stages import Reinforcement, Sampled
+
+
+class Served(Protocol):
+    """Samples in place of the trainer."""
+
+    def publish(self, version: int, policies: Mapping[str, HFModel]) -> None: ...
+
+    def agents(self, players: Iterable[str], version: int, temperature: float) -> dict[str, Agent]: ...
 
 
 @dataclass(slots=True)
@@ -28,7 +38,7 @@ class Collector:
     leftovers: Leftovers
     """Episodes that finished after the last checkpoint. They are used again, not played again."""
     stored: Mapping[str, StoredRun]
-    served: ServedPolicies | None
+    served: Served | None
     _stopping: bool = field(default=False, init=False)
 
     def batches(self, steps: Sequence[Step]) -> Generator[Played, None, None]:
@@ -58,7 +68,7 @@ class Collector:
             for step in steps:
                 version = self._publish(step) if waiting else 0
                 while waiting and waiting[0].number <= step.number + staleness:
-                    begun.append(thread.submit(self._play, waiting.popleft(), version))
+                    begun.append(thread.submit(copy_context().run, self._play, waiting.popleft(), version))
                 yield begun.popleft().result()
         finally:
             self._stopping = True
