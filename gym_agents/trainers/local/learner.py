@@ -1,8 +1,8 @@
 """One stage's learning: from a step's episodes to new weights."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Generator, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import groupby
 from pathlib import Path
 from statistics import fmean
@@ -30,6 +30,20 @@ Item = TypeVar("Item")
 Figures = dict[str, Any]
 
 
+@dataclass(frozen=True, slots=True)
+class Update:
+    """An optimiser step that is due. The optimiser's learning rate is set."""
+
+    policy: HFModel
+    optimiser: torch.optim.Optimizer
+    rows: list[Row]
+    objective: Objective
+
+
+Updates = Generator[Update, dict[str, float] | None, Item]
+"""Whoever takes an update sends back its figures, or `None` if it was not finite."""
+
+
 class Learner:
     """Holds what lasts for a stage. Critics and reference policies start from the checkpoint `origin`."""
 
@@ -50,8 +64,8 @@ class Learner:
             for name, model in self._critics.models.items():
                 self.optimisers[f"critic.{name}"] = self._optimiser(model)
 
-    def learn(self, step: Step, episodes: Sequence[Episode], earlier: Sequence[Figures]) -> Figures:
-        """Update the policies, and give the step's figures. `earlier` has the stage's earlier ones."""
+    def learn(self, step: Step, episodes: Sequence[Episode], earlier: Sequence[Figures]) -> Updates[Figures]:
+        """Ask for updates, and give the step's figures. `earlier` has the stage's earlier ones."""
         batch = self._batch(episodes)
         figures: Figures = {"groups": len(batch.groups), "skipped_updates": 0} | self._diagnose(step, batch)
         by_group = self._credit(step, batch, figures)
@@ -70,12 +84,14 @@ class Learner:
         for name, groups in by_policy.items():
             policy, optimiser = self._players.policies[name], self.optimisers[f"policy.{name}"]
             optimiser.param_groups[0]["lr"] = self._stage.learning_rate * step.decay
-            results += [
-                update(policy, optimiser, rows, objective, self._budget, self._stage.max_grad_norm)
-                for rows in self._minibatches(step, groups)
-            ]
+            for rows in self._minibatches(step, groups):
+                results.append((yield Update(policy, optimiser, rows, objective)))
         figures["skipped_updates"] += results.count(None)
         return figures | _combined([each for each in results if each])
+
+    def take(self, due: Update) -> dict[str, float] | None:
+        norm = self._stage.max_grad_norm
+        return update(due.policy, due.optimiser, due.rows, due.objective, self._budget, norm)
 
     def remember(self, step: Step, episodes: Sequence[Episode]) -> None:
         """Refill the replay buffers with a step that was taken before the run was resumed."""

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,7 @@ from gym_agents.core.errors import InputError
 from gym_agents.rollout.run_folder import MANIFEST, open_run, read_episodes
 from gym_agents.trainers.local.checkpoints import latest_checkpoint, restore_state, save_checkpoint
 from gym_agents.trainers.local.collector import Collector
-from gym_agents.trainers.local.learner import Learner
+from gym_agents.trainers.local.learner import Learner, Updates
 from gym_agents.trainers.local.players import Players, frozen_agent
 from gym_agents.trainers.local.policy import verify_recipe
 from gym_agents.trainers.local.served import ServedPolicies, require_servable
@@ -32,13 +32,17 @@ class LocalTrainer:
         self.settings, self.stored = assignment.settings, assignment.stored
         self._checkpoints = self.folder / "checkpoints"
         recipe = self.schedule.recipe
+        self._verify()
+        for player in {each for name in recipe.stages for each in self.schedule.players(name)}:
+            if policy_of(player) is None:
+                frozen_agent(player, recipe)
+
+    def _verify(self) -> None:
+        recipe = self.schedule.recipe
         if recipe.trainer_options:
             raise InputError("trainer_options go to another library, and the local trainer uses none.")
         verify_recipe(recipe)
         require_servable(recipe)
-        for player in {each for name in recipe.stages for each in self.schedule.players(name)}:
-            if policy_of(player) is None:
-                frozen_agent(player, recipe)
 
     def dry_run(self) -> list[Path]:
         """No other library is given anything."""
@@ -87,11 +91,21 @@ class LocalTrainer:
                         learner.optimisers if taken else {},
                     )
                 self._refill(learner, taken)
-                self._steps(left, learner, collector, monitor)
+                with closing(self._steps(left, learner, collector, monitor)) as updates:
+                    self._take(name, updates, learner, collector)
                 del learner
             origin = self._checkpoints / name
 
-    def _steps(self, steps: Sequence[Step], learner: Learner, collector: Collector, monitor: Monitor) -> None:
+    def _take(self, stage_name: str, updates: Updates[None], learner: Learner, collector: Collector) -> None:
+        """Take a stage's optimiser steps. An adapter has its library take them."""
+        figures = None
+        with suppress(StopIteration):
+            while True:
+                figures = learner.take(updates.send(figures))
+
+    def _steps(
+        self, steps: Sequence[Step], learner: Learner, collector: Collector, monitor: Monitor
+    ) -> Updates[None]:
         recipe, players = self.schedule.recipe, collector.players
         if steps[0].number == 1 and recipe.evaluation:
             evaluate_held_out(self.schedule, steps[0].stage_name, 0, players.agent, self.folder)
@@ -101,7 +115,7 @@ class LocalTrainer:
                 played = next(batches)
                 collected = time.perf_counter()
                 earlier = [row for row in monitor.rows if row["stage"] == step.stage_name]
-                row = describe_step(step, played) | learner.learn(step, played.usable, earlier)
+                row = describe_step(step, played) | (yield from learner.learn(step, played.usable, earlier))
                 row |= {
                     "play_seconds": collected - started,
                     "update_seconds": time.perf_counter() - collected,
