@@ -1,0 +1,1 @@
+"""Training in TRL's `GRPOTrainer`. See docs/trl.md."""
