@@ -1,6 +1,7 @@
 """Worker processes on a Ray cluster that is already running."""
 
 import inspect
+import logging
 import os
 import socket
 import sys
@@ -11,7 +12,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import cloudpickle
 import gymnasium
@@ -39,7 +40,7 @@ class Worker:
     load: int = 0
     is_lost: bool = False
 
-    def call(self, function: Callable[..., Result], *arguments: Any) -> Result:
+    def call(self, function: Callable[..., Any], *arguments: Any) -> Any:
         """Run a function or a coroutine function there, and wait for it."""
         try:
             reply = ray.get(self.actor.call.remote(_answer, cloudpickle.dumps((function, arguments))))
@@ -48,7 +49,7 @@ class Worker:
             raise WorkerLost(
                 f"{TRIES} Ray workers died on it, the last with {type(error).__name__}."
             ) from None
-        result: Result = cloudpickle.loads(reply)
+        result = cloudpickle.loads(reply)
         if isinstance(result, Exception):
             raise result
         return result
@@ -118,7 +119,7 @@ class Cluster:
         for _ in range(TRIES):
             worker = self._wait_for_worker(1)
             try:
-                return worker.call(function, job)
+                return cast(Result, worker.call(function, job))
             except WorkerLost as error:
                 cause = str(error)
             finally:
@@ -132,7 +133,9 @@ class Cluster:
 
     def _new_worker(self, is_spare: bool) -> Worker:
         # The spare claims no CPU, since the others may hold them all.
-        actor = self._actor_class.options(num_cpus=0 if is_spare else 1).remote()
+        actor = self._actor_class.options(
+            num_cpus=0 if is_spare else 1, max_concurrency=100_000, scheduling_strategy="SPREAD"
+        ).remote()
         return Worker(actor, actor.start.remote(os.path.realpath("."), VERSION, self._registered), is_spare)
 
     def _ready(self, spare: bool) -> list[Worker]:
@@ -140,6 +143,7 @@ class Cluster:
             if worker.starting is not None and ray.wait([worker.starting], timeout=0)[0]:
                 self._greet(worker)
             if worker.is_lost:
+                print("A Ray worker died. Its work begins again on another.", file=sys.stderr)
                 ray.kill(worker.actor)
                 self._workers[index] = self._new_worker(worker.is_spare)
         return [each for each in self._workers if each.starting is None and each.is_spare == spare]
@@ -170,12 +174,14 @@ def _connect() -> None:
             if not host or not port.isdecimal():
                 raise ValueError(f"{address!r} is not HOST:PORT")
             socket.create_connection((host.strip("[]"), int(port)), timeout=10).close()
-        ray.init(address, log_to_driver=False, logging_level="ERROR")
+        ray.init(address, log_to_driver=False, logging_level=logging.ERROR)
     except ray.exceptions.AuthenticationError as error:
         raise InputError(f"The Ray cluster refused this process. {error}") from None
     except (OSError, ValueError, OverflowError, RuntimeError, ImportError) as error:
         cause = "none runs here" if "any running Ray" in str(error) else f"{address}: {error}"
         raise InputError(f"There is no Ray cluster to join ({cause}). {advice}") from None
+    # Ray would still print a worker's death on stdout, at any later time. No public setting stops it.
+    ray._private.worker._worker_logs_enabled = False
 
 
 def _actor_class() -> Any:
@@ -186,18 +192,19 @@ def _actor_class() -> Any:
             with suppress(OSError):
                 os.chdir(folder)
             try:
-                from gym_agents.core import cluster
+                from gym_agents.core.cluster import adopt
+                from gym_agents.core.version import VERSION
             except ImportError as error:
                 return f"The Ray worker on {socket.gethostname()} cannot import gym-agents: {error}"
-            if version != cluster.VERSION:
-                return f"The Ray worker on {socket.gethostname()} has gym-agents {cluster.VERSION}"
-            cluster.adopt(registered)
+            if version != VERSION:
+                return f"The Ray worker on {socket.gethostname()} has gym-agents {VERSION}"
+            adopt(registered)
             return None
 
         async def call(self, answer: Callable[[bytes], Any], request: bytes) -> Any:
             return await answer(request)
 
-    return ray.remote(max_concurrency=100_000, scheduling_strategy="SPREAD")(GymAgentsWorker)
+    return ray.remote(GymAgentsWorker)
 
 
 async def _answer(request: bytes) -> bytes:

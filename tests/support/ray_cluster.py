@@ -37,7 +37,8 @@ class Enclosure:
     def start(self, arguments, *, cwd=ROOT, env=None, **settings):
         """Begin a command, with `env` added. It leads a process group, so signal it with `os.killpg`."""
         enter = ["nsenter", f"--target={self.pid}", "--user", "--net", "--mount", "--preserve-credentials"]
-        enter += [f"--pid=/proc/{self.pid}/ns/pid_for_children", "env", f"--chdir={cwd}"]
+        enter += [f"--pid=/proc/{self.pid}/ns/pid_for_children"]
+        enter += ["env", "--default-signal=INT", f"--chdir={cwd}"]
         settings = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True} | settings
         return subprocess.Popen(
             [*enter, *map(str, arguments)],
