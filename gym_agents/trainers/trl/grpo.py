@@ -58,7 +58,7 @@ class RowTrainer(GRPOTrainer):
         total = torch.zeros((), device=self.args.device)
         with _plain_attention(self._policy):
             for batch in micro_batches(rows, self._budget, as_tree=False):
-                tensors = inputs_of(batch, self._tokenizer.pad_token_id, self.pad_to_multiple_of or 1)
+                tensors = inputs_of(batch, self._tokenizer.pad_token_id, int(self.pad_to_multiple_of or 1))
                 share = sum(shares[id(row)] for row in batch)
                 total += super().training_step(model, tensors | {"share": share}, None)
         gradients = [weight.grad for weight in model.parameters() if weight.grad is not None]

@@ -1,0 +1,1 @@
+"""Training in SkyRL. See docs/skyrl.md."""

@@ -1,0 +1,29 @@
+"""The tasks of a run as the rows of SkyRL's dataset."""
+
+import json
+from dataclasses import asdict
+from typing import Any
+
+from gym_agents.trainers.schedule import Schedule
+
+ENV_CLASS = "gym_agents"
+"""The id that the environment is registered under, and the column that holds its task."""
+
+
+def rows_of(schedule: Schedule, model: str) -> list[dict[str, Any]]:
+    """Give a row for each group. Tasks are JSON, since options differ in type from one to the next."""
+    recipe = schedule.recipe
+    shared = {"model": model, "prompt": recipe.prompt.model_dump(), "max_tokens": recipe.max_tokens}
+    return [
+        {
+            "prompt": [{"role": "user", "content": f"{job.task.env}, task {job.task.seed}"}],
+            "env_class": ENV_CLASS,
+            "data_source": job.task.env,
+            ENV_CLASS: json.dumps(
+                {"task": asdict(job.task), "group": job.group, "seed": job.seed, "players": job.players}
+                | shared
+            ),
+        }
+        for step in schedule.steps()
+        for job in schedule.jobs(step)
+    ]
