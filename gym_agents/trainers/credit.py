@@ -2,9 +2,9 @@
 
 import random
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, TypeVar
 
 from gym_agents.core.episode import Episode
 from gym_agents.core.hashing import derive_rng
@@ -24,6 +24,7 @@ from gym_agents.trainers.rows import Row, build_rows
 from gym_agents.trainers.seating import learners_only
 from gym_agents.trainers.stages import Imitation, Reinforcement, Rejection, Stage
 
+Item = TypeVar("Item")
 RowsByGroup = list[list[tuple[Episode, list[Row]]]]
 
 
@@ -75,6 +76,15 @@ def rows_of(groups: Groups, advantages: ByTurn) -> RowsByGroup:
             kept += [(episode, rows)] if rows else []
         by_group += [kept] if kept else []
     return by_group
+
+
+def minibatches(groups: list[list[Item]], stage: Stage, seed: int, step: int) -> Iterator[list[Item]]:
+    """Deal whole groups out to the updates, in another order for each further epoch."""
+    parts = min(stage.updates, len(groups))
+    for epoch in range(stage.epochs):
+        if epoch:
+            groups = derive_rng("epoch", seed, step, epoch).sample(groups, len(groups))
+        yield from ([item for group in groups[part::parts] for item in group] for part in range(parts))
 
 
 def returns_differ(groups: Groups) -> bool:

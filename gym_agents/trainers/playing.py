@@ -1,6 +1,7 @@
 """Plays a step: every group's plan, wave by wave."""
 
-from collections.abc import Callable, Iterable, Sequence
+import asyncio
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from gym_agents.core.episode import Ending, Episode
@@ -38,6 +39,19 @@ def play_groups(firsts: Sequence[Job], stage: Stage, play: Play) -> Played:
                 results[each] = finished.value
                 del waiting[each]
     return Played(episodes, [episode for each in plans for episode in results[each]])
+
+
+async def play_group(first: Job, stage: Stage, play: Callable[[Job], Awaitable[Episode]]) -> Played:
+    """Follow one plan in the running event loop, for a trainer that schedules groups itself."""
+    planning = plan(first, stage)
+    jobs, episodes = next(planning), []
+    while True:
+        wave = await asyncio.gather(*map(play, jobs))
+        episodes += wave
+        try:
+            jobs = planning.send([episode for episode in wave if is_usable(episode, stage)])
+        except StopIteration as finished:
+            return Played(episodes, finished.value)
 
 
 def is_usable(episode: Episode, stage: Stage) -> bool:

@@ -15,7 +15,15 @@ from gym_agents.core.errors import InputError
 from gym_agents.core.hashing import derive_rng
 from gym_agents.models.hf.model import HFModel
 from gym_agents.trainers.advantages.estimator import is_finite
-from gym_agents.trainers.credit import Batch, RowsByGroup, batch_of, estimate, returns_differ, rows_of
+from gym_agents.trainers.credit import (
+    Batch,
+    RowsByGroup,
+    batch_of,
+    estimate,
+    minibatches,
+    returns_differ,
+    rows_of,
+)
 from gym_agents.trainers.local import probes
 from gym_agents.trainers.local.critic import Critics, Reading, aim
 from gym_agents.trainers.local.players import Players
@@ -187,14 +195,7 @@ class Learner:
         return Objective(loss, temperature, self._recipe.max_tokens, step.index + 1, usual)
 
     def _minibatches(self, step: Step, groups: list[list[Item]]) -> Iterator[list[Item]]:
-        """Deal whole groups out to the updates, in another order for each further epoch."""
-        parts = min(self._stage.updates, len(groups))
-        for epoch in range(self._stage.epochs):
-            if epoch:
-                groups = derive_rng("epoch", self._recipe.seed, step.number, epoch).sample(
-                    groups, len(groups)
-                )
-            yield from ([item for group in groups[part::parts] for item in group] for part in range(parts))
+        return minibatches(groups, self._stage, self._recipe.seed, step.number)
 
     def _optimiser(self, model: HFModel) -> torch.optim.Optimizer:
         weights = [weight for weight in model.network.parameters() if weight.requires_grad]
