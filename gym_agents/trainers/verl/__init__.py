@@ -1,0 +1,1 @@
+"""Training with verl 0.9.1. See docs/verl.md."""
