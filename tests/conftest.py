@@ -65,3 +65,11 @@ def tiny_model(tmp_path_factory):
     from tests.support.models import save_tiny_model
 
     return str(save_tiny_model(tmp_path_factory.mktemp("model")))
+
+
+@pytest.fixture(scope="session")
+def starts(tmp_path_factory):
+    """For each of the learning benchmark's tasks, a tiny model that plays it at random."""
+    from tests.support.learning import warm_starts
+
+    return warm_starts(tmp_path_factory.mktemp("starts"))

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from statistics import NormalDist, fmean, stdev
+from statistics import NormalDist, fmean, stdev, variance
 
 _Z = NormalDist().inv_cdf(0.975)
 
@@ -26,8 +26,8 @@ def success_interval(results: Sequence[Sequence[bool]]) -> tuple[float, tuple[fl
     tasks, rate = len(rates), sum(rates) / len(rates)
     size: float = tasks
     if 0 < rate < 1 and tasks > 1:
-        variance = sum((each - rate) ** 2 for each in rates) / (tasks - 1) / tasks
-        size = min(max(rate * (1 - rate) / variance if variance else math.inf, tasks), sum(map(len, results)))
+        spread = sum((each - rate) ** 2 for each in rates) / (tasks - 1) / tasks
+        size = min(max(rate * (1 - rate) / spread if spread else math.inf, tasks), sum(map(len, results)))
     return rate, wilson_interval(rate, size)
 
 
@@ -41,6 +41,22 @@ def mean_interval(results: Sequence[Sequence[float]]) -> tuple[float, float] | N
         return None
     half = _student_quantile(len(means) - 1) * stdev(means) / math.sqrt(len(means))
     return fmean(means) - half, fmean(means) + half
+
+
+def crossed_interval(table: Sequence[Sequence[float]]) -> tuple[float, float] | None:
+    """Give a 95% interval of the mean of a table by seed and task, where both seeds and tasks are samples.
+
+    The variances of the seeds' means and of the tasks' means are added, which counts the rest twice and so
+    errs on the wide side. The degrees of freedom are Satterthwaite's, rounded down.
+    """
+    margins = [list(map(fmean, table)), list(map(fmean, zip(*table, strict=True)))]
+    parts = [(variance(means) / len(means), len(means) - 1) for means in margins if len(means) > 1]
+    total = sum(part for part, _ in parts)
+    if not total:
+        return None
+    freedom = int(total**2 / sum(part**2 / own for part, own in parts) + 1e-9)
+    half = _student_quantile(freedom) * math.sqrt(total)
+    return fmean(margins[0]) - half, fmean(margins[0]) + half
 
 
 def _student_quantile(freedom: int) -> float:

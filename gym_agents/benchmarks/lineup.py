@@ -7,15 +7,13 @@ from typing import Any, Self
 
 from gym_agents.agents.naming import NamedAgent, name_agent, script_of, takes_base_url
 from gym_agents.agents.protocol import Agent
+from gym_agents.core.episode import OTHERS
 from gym_agents.core.errors import InputError, unknown_name
 from gym_agents.models.protocol import Sampling
 from gym_agents.rollout.survey import Survey
 
 Player = str | Agent
 """An agent, or its name."""
-
-OTHERS = "*"
-"""In a mapping by seat, stands for every seat that is not named."""
 
 
 @dataclass(frozen=True, slots=True)

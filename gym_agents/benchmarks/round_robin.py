@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from gym_agents.benchmarks.evaluation import Benchmark
-from gym_agents.benchmarks.lineup import OTHERS, Lineup, Naming, Player, keyed_urls, require_playable
+from gym_agents.benchmarks.lineup import Lineup, Naming, Player, keyed_urls, require_playable
 from gym_agents.benchmarks.standings import Scores, Standings, seatings_of
+from gym_agents.core.episode import OTHERS
 from gym_agents.core.errors import InputError, unknown_name
 from gym_agents.core.files import write_json
 from gym_agents.core.outputs import begun_with, claim_folder

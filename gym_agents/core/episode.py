@@ -7,6 +7,8 @@ from typing import Any
 
 SOLO_SEAT = "agent_0"
 """The one seat of a Gymnasium environment."""
+OTHERS = "*"
+"""In a mapping by seat, stands for every seat that is not named."""
 
 
 class Ending(enum.StrEnum):

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from gym_agents.agents.naming import script_of
-from gym_agents.benchmarks.lineup import OTHERS, require_playable
-from gym_agents.core.episode import Task
+from gym_agents.benchmarks.lineup import require_playable
+from gym_agents.core.episode import OTHERS, Task
 from gym_agents.core.errors import InputError, unknown_name
 from gym_agents.core.hashing import derive_rng, derive_seed, digest
 from gym_agents.core.registry import source_fingerprint

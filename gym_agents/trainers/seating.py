@@ -8,8 +8,7 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
-from gym_agents.benchmarks.lineup import OTHERS
-from gym_agents.core.episode import Episode
+from gym_agents.core.episode import OTHERS, Episode
 from gym_agents.core.errors import InputError
 
 SHARED = ""

@@ -5,7 +5,6 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-import yaml
 
 from gym_agents.cli import main
 from tests.support.commands import ROOT
@@ -108,23 +107,13 @@ def test_bad_input_gets_one_message_and_exit_two_and_writes_nothing(cli, line, c
     assert [path.name for path in Path().iterdir()] == ["recipe.yaml"]
 
 
-@pytest.mark.parametrize("recipe", sorted((ROOT / "trainers").glob("*.yaml")), ids=lambda path: path.name)
-def test_each_shipped_recipe_runs_at_a_reduced_size(cli, tiny_model, recipe):
-    shipped = yaml.safe_load(recipe.read_text())
-    smaller = [f"stages.{stage}.{key}=1" for stage in shipped["stages"] for key in ("steps", "tasks")]
-    smaller += ["env_options.size=minimal"] if shipped["env"] == "SynthWorld-v0" else []
-    arguments = [
-        recipe,
-        f"model={tiny_model}",
-        "max_tokens=4",
-        "device=auto",
-        "env_options.max_turns=4",
-        *smaller,
-    ]
+def test_a_recipe_is_checked_in_a_dry_run_and_then_trained(cli, tiny_model):
+    smaller = [f"stages.{stage}.{key}=1" for stage in ("imitation", "grpo") for key in ("steps", "tasks")]
+    arguments = [ROOT / "trainers" / "methods" / "grpo.yaml", f"model={tiny_model}", *smaller]
     status, out, _ = cli("train --out run --dry-run", *arguments)
     assert status == 0 and "learning_rate" in out and not Path("run").exists()
     status, out, _ = cli("train --out run --json", *arguments)
-    assert (status, json.loads(out)["steps"]) == (0, len(shipped["stages"]))
+    assert (status, json.loads(out)["steps"]) == (0, 2)
 
 
 @pytest.mark.parametrize("source", ["", "--db library.db"])

@@ -1,17 +1,15 @@
-import json
-
 import peft
 import pytest
 import torch
 import transformers
 import yaml
-from safetensors.torch import load_file
 
 import gym_agents
 from gym_agents import InfrastructureError, InputError, evaluate, read_episodes, train
 from gym_agents.trainers.local import learner
 from tests.support.commands import kill_when, whole_lines
 from tests.support.envs import Echo
+from tests.support.learning import metrics, weights
 from tests.support.models import plain_logprobs, save_tiny_model
 
 
@@ -27,15 +25,6 @@ def recipe(model, grpo_steps=6, **settings):
         "lora": None,
         "stages": stages,
     } | settings
-
-
-def metrics(out):
-    return [json.loads(line) for line in whole_lines(out / "metrics.jsonl")]
-
-
-def weights(checkpoint):
-    [path] = checkpoint.glob("*model.safetensors")
-    return torch.cat([tensor.flatten() for _, tensor in sorted(load_file(path).items())])
 
 
 def test_grpo_improves_on_its_warm_start(tiny_model, tmp_path):

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from gym_agents.core.episode import Episode
-from gym_agents.trainers.advantages.normalising import Singleton, label, standardise
+from gym_agents.trainers.advantages.normalising import Singleton, difference, label, standardise
 from gym_agents.trainers.advantages.trajectories import (
     ByTurn,
     Counterfactuals,
@@ -59,13 +59,11 @@ def counterfactual(groups: Groups, counterfactuals: Counterfactuals) -> ByTurn:
             if other.changed_seat == each.seat:
                 step = each.episode.turns[other.branch_turn or 0].step
                 by_step.setdefault(step, []).append(other.seats[each.seat].reward)
-        gains = {step: fmean(_gain(each.total, one) for one in returns) for step, returns in by_step.items()}
+        gains = {
+            step: fmean(difference(each.total, one) for one in returns) for step, returns in by_step.items()
+        }
         pairs.append((each, [gains.get(turn.step) for turn in each.turns]))
     return by_turn(groups, pairs)
-
-
-def _gain(actual: float, other: float) -> float:
-    return 2 * float(standardise([actual, other], std=False)[0])
 
 
 def _root_of(episode: Episode, episodes: Mapping[str, Episode]) -> str:

@@ -23,6 +23,10 @@ def all_equal(values: Sequence[float] | Floats) -> bool:
     return bool(high - low <= _ROUNDING * max(abs(low), abs(high)))
 
 
+def difference(first: float, second: float) -> float:
+    return 0.0 if all_equal([first, second]) else first - second
+
+
 def standardise(
     values: Sequence[float] | Floats,
     *,

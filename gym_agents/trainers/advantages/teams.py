@@ -7,7 +7,14 @@ from typing import Literal
 from pydantic import NonNegativeFloat
 
 from gym_agents.core.episode import Episode
-from gym_agents.trainers.advantages.normalising import Share, Singleton, joined, split_like, standardise
+from gym_agents.trainers.advantages.normalising import (
+    Share,
+    Singleton,
+    difference,
+    joined,
+    split_like,
+    standardise,
+)
 from gym_agents.trainers.advantages.trajectories import (
     ByTurn,
     Counterfactuals,
@@ -59,7 +66,7 @@ def marginal(groups: Groups, counterfactuals: Counterfactuals, *, weight: NonNeg
     pairs: list[tuple[Trajectory, float]] = []
     for peers in peers_of(groups):
         gains = {
-            number: each.episode.reward - other.reward
+            number: difference(each.episode.reward, other.reward)
             for number, each in enumerate(peers)
             for other in counterfactuals.get(each.episode.id, ())
             if other.changed_seat == each.seat

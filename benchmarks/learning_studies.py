@@ -1,0 +1,72 @@
+"""What `learning.py` trains. Settings were chosen on the train split."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from gym_agents.core.schema import parse_yaml
+
+Settings = dict[str, Any]
+
+TASKS = Path(__file__).with_name("tiny_tasks.py")
+RECIPES = Path(__file__).parents[1] / "trainers"
+
+
+@dataclass(frozen=True)
+class Study:
+    recipe: Settings
+    """All but the stages. Without a `model`, a tiny one is made for each seed."""
+    warm_start: Settings
+    methods: dict[str, Settings]
+    teacher: Literal["oracle", "random"] = "oracle"
+    measure: Literal["success", "reward"] = "success"
+    tasks: int = 300
+    temperature: float = 1.0
+
+
+def _tiny(env: str, steps: int, rate: float, methods: dict[str, Settings]) -> Study:
+    """Each step plays 64 episodes. Imitating random play teaches the form of a reply, and nothing else."""
+    shared = {"steps": steps, "tasks": 8, "group_size": 8, "learning_rate": rate, "updates": 2}
+    return Study(
+        {
+            "env": f"{TASKS}:{env}",
+            "lora": None,
+            "max_tokens": 2,
+            "checkpoint_every": 1000,
+            "micro_batch_tokens": 4096,
+        },
+        {"steps": 30, "tasks": 32, "learning_rate": 3e-3, "schedule": "linear", "keep": "all"},
+        {name: {"method": name} | shared | own for name, own in methods.items()},
+        teacher="random",
+    )
+
+
+def _shipped(name: str, measure: Literal["success", "reward"]) -> Study:
+    """A recipe of two stages. It is benchmarked at the temperature that GiGPO's authors validate at."""
+    path = RECIPES / f"{name}.yaml"
+    recipe = parse_yaml(path.read_text("utf-8"), path) | {"checkpoint_every": 4}
+    (_, warm_start), (method, stage) = recipe.pop("stages").items()
+    return Study(recipe, warm_start, {method: {"method": method} | stage}, measure=measure, temperature=0.4)
+
+
+_ONE_ATTEMPT = {"tasks": 64, "group_size": 1}
+
+STUDIES = {
+    "doors": _tiny(
+        "Doors",
+        25,
+        1e-3,
+        {
+            "grpo": {},
+            "rloo": {},
+            "gigpo": {},
+            "hgpo": {},
+            "tree_grpo": {"group_size": 2, "rollout": {"branches": 3}},
+            "ppo": _ONE_ATTEMPT,
+            "turn_ppo": _ONE_ATTEMPT,
+        },
+    ),
+    "signals": _tiny("Signals", 30, 1e-3, {"magrpo": {}, "dr_mas": {}, "maac": _ONE_ATTEMPT}),
+    "household": _shipped("gigpo_household", "success"),
+    "buyer": _shipped("grpo_buyer", "reward"),
+}

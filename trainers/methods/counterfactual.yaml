@@ -1,0 +1,11 @@
+# Each move is valued against the same episode with that move drawn again.
+env: FrozenLake-v0
+env_options: {difficulty: easy, max_turns: 8}
+model: HuggingFaceTB/SmolLM2-135M-Instruct
+max_tokens: 6
+stages:
+  imitation: {steps: 10, learning_rate: 1e-3}
+  counterfactual:
+    steps: 30
+    learning_rate: 1e-4
+    rollout: {turns: 3, samples: 2}

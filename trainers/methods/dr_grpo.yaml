@@ -1,0 +1,8 @@
+# Dr. GRPO: no division by the group's deviation, or by a reply's length.
+env: FrozenLake-v0
+env_options: {difficulty: easy, max_turns: 8}
+model: HuggingFaceTB/SmolLM2-135M-Instruct
+max_tokens: 6
+stages:
+  imitation: {steps: 10, learning_rate: 1e-3}
+  dr_grpo: {steps: 30, learning_rate: 1e-4}

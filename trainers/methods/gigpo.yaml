@@ -1,0 +1,13 @@
+# GiGPO: turns that saw the same observation are also compared with each other.
+env: FrozenLake-v0
+env_options: {difficulty: easy, max_turns: 8}
+model: HuggingFaceTB/SmolLM2-135M-Instruct
+max_tokens: 6
+stages:
+  imitation: {steps: 10, learning_rate: 1e-3}
+  gigpo:
+    steps: 30
+    learning_rate: 1e-4
+    reward_scale: 10
+    invalid_penalty: 0.1
+    loss: {kl: {weight: 0.01}}

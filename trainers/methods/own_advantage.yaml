@@ -1,0 +1,11 @@
+# An estimator of your own. The path is relative to the working folder.
+env: FrozenLake-v0
+env_options: {difficulty: easy, max_turns: 8}
+model: HuggingFaceTB/SmolLM2-135M-Instruct
+max_tokens: 6
+stages:
+  imitation: {steps: 10, learning_rate: 1e-3}
+  grpo:
+    steps: 30
+    learning_rate: 1e-4
+    advantage: {name: "trainers/methods/own_advantage.py:quick_wins", gamma: 0.9}

@@ -1,0 +1,8 @@
+# REINFORCE++ with the group's mean as a baseline.
+env: FrozenLake-v0
+env_options: {difficulty: easy, max_turns: 8}
+model: HuggingFaceTB/SmolLM2-135M-Instruct
+max_tokens: 6
+stages:
+  imitation: {steps: 10, learning_rate: 1e-3}
+  reinforce_pp_baseline: {steps: 30, learning_rate: 1e-4}

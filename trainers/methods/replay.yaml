@@ -1,0 +1,12 @@
+# Freshness-aware replay, with truncated importance sampling for the older weights.
+env: FrozenLake-v0
+env_options: {difficulty: easy, max_turns: 8}
+model: HuggingFaceTB/SmolLM2-135M-Instruct
+max_tokens: 6
+stages:
+  imitation: {steps: 10, learning_rate: 1e-3}
+  grpo:
+    steps: 30
+    learning_rate: 1e-4
+    replay: {episodes: 32, tau: 10}
+    loss: {tis: {cap: 2}}

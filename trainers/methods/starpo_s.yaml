@@ -1,0 +1,11 @@
+# StarPO-S: PPO on the quarter of the groups whose returns vary most.
+env: FrozenLake-v0
+env_options: {difficulty: easy, max_turns: 8}
+model: HuggingFaceTB/SmolLM2-135M-Instruct
+max_tokens: 6
+stages:
+  imitation: {steps: 10, learning_rate: 1e-3}
+  starpo_s:
+    steps: 30
+    learning_rate: 1e-4
+    group_size: 16
