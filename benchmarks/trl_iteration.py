@@ -29,6 +29,8 @@ from gym_agents.trainers.advantages.outcomes import grpo
 FOLDER = Path(__file__).resolve().parents[1] / ".peers" / "trl-iteration"
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 TURNS, MAX_TOKENS, RANK, LEARNING_RATE = 3, 56, 16, 2e-4
+# At 1, the taught model repeats itself word for word, which would flatter the local trainer's prefix tree.
+TEMPERATURE = 1.2
 WORLD: dict[str, Any] = {"world": str(FOLDER / "worlds" / "world-0000"), "max_turns": TURNS}
 RECIPE = {"env": "ToolWorld-v0", "env_options": WORLD, "max_tokens": MAX_TOKENS, "device": "cpu"}
 
@@ -37,6 +39,7 @@ RECIPE = {"env": "ToolWorld-v0", "env_options": WORLD, "max_tokens": MAX_TOKENS,
 class Iteration:
     seconds: float
     episodes: int
+    distinct: int
     calls: int
     """Those that the world accepted."""
     sampled_tokens: int
@@ -74,7 +77,7 @@ def never_zero(groups: Sequence[Sequence[Episode]]) -> list[list[list[Any]]]:
 
 def local_iteration(model: Path, tasks: int, group_size: int, out: Path) -> tuple[Iteration, list[int]]:
     stage = {"steps": 1, "tasks": tasks, "group_size": group_size, "learning_rate": LEARNING_RATE}
-    stages = {"grpo": {**stage, "advantage": f"{__file__}:never_zero"}}
+    stages = {"grpo": {**stage, "temperature": TEMPERATURE, "advantage": f"{__file__}:never_zero"}}
     gym_agents.train({**RECIPE, "model": str(model), "lora": {"rank": RANK}, "stages": stages}, out)
     row, episodes = json.loads((out / "metrics.jsonl").read_text()), list(gym_agents.read_episodes(out))
     turns = [turn for episode in episodes for turn in episode.turns]
@@ -84,6 +87,7 @@ def local_iteration(model: Path, tasks: int, group_size: int, out: Path) -> tupl
     iteration = Iteration(
         row["play_seconds"] + row["update_seconds"],
         len(episodes),
+        len({tuple(turn.reply for turn in episode.turns) for episode in episodes}),
         sum(turn.valid for turn in turns),
         row["trained_tokens"],
         sum(len(each.added + each.sampled) for each in tokens),
@@ -151,6 +155,7 @@ def trl_iteration(model: Path, seeds: list[int], group_size: int, micro_batch: i
         activation_checkpointing=False,
         model_init_kwargs={"dtype": "float32"},
         max_steps=1,
+        temperature=TEMPERATURE,
         learning_rate=LEARNING_RATE,
         num_generations=group_size,
         per_device_train_batch_size=micro_batch,
@@ -181,6 +186,7 @@ def trl_iteration(model: Path, seeds: list[int], group_size: int, micro_batch: i
     return Iteration(
         stopwatch.seconds,
         sum(len(batch["advantages"]) for batch in batches),
+        len(set(map(str, trainer._logs["completion"]))),
         sum(world._calls for world in trainer.environments),
         sum(int((batch["completion_mask"] * batch["tool_mask"]).sum()) for batch in batches),
         sum(int(batch["prompt_mask"].sum() + batch["completion_mask"].sum()) for batch in batches),
@@ -201,16 +207,17 @@ def main() -> None:
         ours, seeds = local_iteration(model, asked.tasks, asked.group_size, Path(scratch, "local"))
         theirs = trl_iteration(model, seeds, asked.group_size, asked.micro_batch, Path(scratch, "trl"))
     print(
-        f"{'':6}{'seconds':>9}{'episodes':>10}{'tool calls':>12}{'sampled':>9}{'tokens':>8}{'grad norm':>11}"
+        f"{'':6}{'seconds':>9}{'episodes':>10}{'distinct':>10}{'tool calls':>12}"
+        f"{'sampled':>9}{'tokens':>8}{'grad norm':>11}"
     )
     for name, each in (("local", ours), ("TRL", theirs)):
         print(
-            f"{name:6}{each.seconds:9.1f}{each.episodes:10}{each.calls:12}"
+            f"{name:6}{each.seconds:9.1f}{each.episodes:10}{each.distinct:10}{each.calls:12}"
             f"{each.sampled_tokens:9}{each.tokens:8}{each.grad_norm:11.3g}"
         )
+    print(f"The local iteration is {theirs.seconds / ours.seconds:.1f} times as fast. The target is 3.")
     if min(ours.calls, theirs.calls) < 1.5 * ours.episodes:
         raise SystemExit("A side made too few tool calls for this to be a multi-turn comparison.")
-    print(f"The local iteration is {theirs.seconds / ours.seconds:.1f} times as fast. The target is 3.")
 
 
 if __name__ == "__main__":
