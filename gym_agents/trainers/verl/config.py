@@ -41,7 +41,7 @@ def config_of(settings: Mapping[str, Any]) -> Any:
 def _require_known(config: Any, key: str) -> None:
     section = config
     for part in key.split("."):
-        known = list(section.keys()) if isinstance(section, DictConfig) else []
+        known = list(map(str, section)) if isinstance(section, DictConfig) else []
         if part not in known:
             raise InputError(f"trainer_options: in {key}: {unknown_name('key', part, known)}")
         if part in _OPEN:

@@ -18,8 +18,9 @@ def fit(trainer: Any) -> None:
     environment["env_vars"]["TRANSFER_QUEUE_ENABLE"] = "1"
     is_ours = not ray.is_initialized()
     if is_ours:
-        arguments = OmegaConf.merge({"runtime_env": environment}, config.ray_kwargs.ray_init)
-        ray.init(**OmegaConf.to_container(arguments))
+        merged = OmegaConf.merge({"runtime_env": environment}, config.ray_kwargs.ray_init)
+        arguments: Any = OmegaConf.to_container(merged)
+        ray.init(**arguments)
     try:
         _fit_on_cluster(trainer)
     finally:
@@ -47,5 +48,5 @@ def _require_gpus(wanted: int) -> None:
     found = int(ray.cluster_resources().get("GPU", 0))
     if found < wanted:
         raise InputError(
-            f"The run needs {wanted} GPUs (trainer.nnodes times trainer.n_gpus_per_node), and Ray has {found}."
+            f"This needs {wanted} GPUs (trainer.nnodes times trainer.n_gpus_per_node), and Ray has {found}."
         )

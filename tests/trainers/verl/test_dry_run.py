@@ -6,6 +6,10 @@ import yaml
 
 import gym_agents
 from gym_agents import InputError
+from gym_agents.agents.scripted import OracleAgent
+from gym_agents.core.episode import Task
+from gym_agents.rollout.job import Job
+from gym_agents.rollout.runner import run_episodes
 from gym_agents.trainers.recipe import load_recipe
 from gym_agents.trainers.schedule import Schedule
 from gym_agents.trainers.verl.checkpoints import last_saved, shards_of
@@ -110,3 +114,20 @@ def test_a_ready_recipe_passes_a_dry_run(tmp_path, name, overrides, tasks, expec
     settings, rows = dry_run(tmp_path, *overrides, recipe=ROOT / "trainers" / f"verl_{name}.yaml")
     keys = f"{ACTOR}.ppo_mini_batch_size", f"{ACTOR}.use_kl_loss", "critic.enable"
     assert (len(rows), tuple(map(settings.get, keys))) == (tasks, expected)
+
+
+@pytest.mark.parametrize(("name", "env"), [("alfworld", "Household-v0"), ("shop", "WebShop-v0")])
+def test_a_gigpo_prompt_shows_the_task_two_past_turns_and_the_choices(name, env):
+    recipe, shown = load_recipe(ROOT / "trainers" / f"verl_gigpo_{name}.yaml"), []
+
+    class Reader(OracleAgent):
+        async def act(self, view):
+            shown.append((view, recipe.prompt.messages(view)[0][-1].content))
+            return await super().act(view)
+
+    run_episodes([Job(Task(env, recipe.env_options if name == "shop" else {}), "group")], Reader())
+    view, text = shown[3]
+    assert text.count("You did: ") == 2 and f"You did: {view.history[-1].action}" in text
+    assert all(
+        part in text for part in (view.history[0].observation, view.observation, *view.info["choices"])
+    )
