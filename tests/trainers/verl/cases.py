@@ -10,7 +10,7 @@ import torch
 from safetensors.torch import load_file
 
 import gym_agents
-from tests.trainers.verl.peer import ROOT
+from tests.trainers.verl.peer import PEER, ROOT
 
 GAMES = "tests/trainers/verl/games.py"
 CRITIC = {"critic": {"warmup": 1}, "group_size": 2, "steps": 3}
@@ -51,6 +51,8 @@ def drive(python, folder, cases, *flags, run=None):
     (folder / "cases.json").write_text(json.dumps(cases))
     command = [python, ROOT / "tests/trainers/verl/drive.py", folder / "cases.json", *flags]
     own = {"OMP_NUM_THREADS": "1", "HF_DATASETS_CACHE": str(folder / "datasets"), "HF_HUB_OFFLINE": "1"}
+    # Compiling verl and its libraries anew would take most of a short run.
+    own |= {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(PEER / "bytecode")}
     if run:
         done = run(command, env=own)
     else:

@@ -11,6 +11,8 @@ from tests.support.ray_cluster import local_ray
 from tests.trainers.verl.cases import GAMES, STAGES, assert_trains_as_local, case_of, drive
 from tests.trainers.verl.peer import ROOT, verl_python
 
+pytestmark = pytest.mark.slow
+
 READY = sorted((ROOT / "trainers").glob("verl_*.yaml"))
 MISTAKES = {
     "trainer.n_gpu_per_node=2": "n_gpus_per_node",
@@ -89,7 +91,6 @@ def test_verl_trains_as_the_local_trainer_does(tiny_model, tmp_path, subtests):
             assert results[mistake]["error"].startswith("InputError") and message in results[mistake]["error"]
 
 
-@pytest.mark.slow
 def test_verl_trains_and_resumes_on_ray(tiny_model, tmp_path):
     python, out = verl_python(), tmp_path / "run"
     small = [
