@@ -2,19 +2,19 @@ PYTHON ?= python3
 BIN := .venv/bin
 # Further arguments, as in: make quickstart ARGS="--db shop.sqlite"
 ARGS ?=
-BRIDGES := gem,scienceworld,textarena
+BRIDGES := gem,scienceworld,textarena,ray,skyrl,trl
 
-.PHONY: setup bridges quickstart test lint bench
+.PHONY: setup bridges quickstart test test-slow test-gpu lint bench
 
 setup: .venv/installed
 
 .venv/installed: pyproject.toml constraints.txt envs/examples/pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed. Name one with PYTHON=...")'
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[train,parquet,postgres,web,miniwob,docker,dev]" --editable envs/examples
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[train,parquet,postgres,web,miniwob,docker,mcp,dev]" --editable envs/examples
 	touch $@
 
-# The bridges' packages are large and few users need them, so `setup` leaves them out.
+# The packages of other gyms and trainers are large, and few users need them all, so `setup` leaves them out.
 bridges: .venv/bridges-installed
 
 .venv/bridges-installed: .venv/installed
@@ -28,13 +28,21 @@ quickstart: setup
 test: setup
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
 
-lint: setup
+# What is too slow for CI. Some of these tests install large packages under .peers on their first run.
+test-slow: bridges
+	OMP_NUM_THREADS=1 $(BIN)/pytest -m slow $(ARGS)
+
+test-gpu: bridges
+	@$(BIN)/python -c 'import sys, torch; sys.exit(not torch.cuda.is_available() and "torch finds no CUDA GPU.")'
+	$(BIN)/pytest -m gpu tests/gpu $(ARGS)
+
+lint: bridges
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: setup
+bench: bridges
 	$(BIN)/python benchmarks/world_speed.py
 	$(BIN)/python benchmarks/thousand_worlds.py
 	$(BIN)/python benchmarks/puzzle_speed.py
@@ -45,3 +53,6 @@ bench: setup
 	$(BIN)/python benchmarks/swe_reset.py
 	$(BIN)/python benchmarks/update_speed.py
 	$(BIN)/python benchmarks/sampling_speed.py
+	$(BIN)/python benchmarks/advantage_speed.py
+	$(BIN)/python benchmarks/trl_iteration.py
+	$(BIN)/python benchmarks/serve_speed.py

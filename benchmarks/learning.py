@@ -1,4 +1,4 @@
-"""Do the methods learn? Each is trained from one warm start a seed, and so is a control with shuffled rewards.
+"""Do the methods learn? Each is trained from one warm start a seed, as is a control with shuffled rewards.
 
 The gain is the trained model's result less the warm start's, on the same held-out tasks. The same command
 resumes. See learning_studies.py for the settings.

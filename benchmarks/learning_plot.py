@@ -47,9 +47,8 @@ def _panel(label: str, both: Mapping[str, Any]) -> str:
     for kind, each in reversed(curves.items()):
         band, colour = " ".join([*points(each.min(0)), *points(each.max(0))[::-1]]), _COLOURS[kind]
         parts.append(f'<polygon points="{band}" fill="{colour}" opacity="0.25"/>')
-        parts.append(
-            f'<polyline points="{" ".join(points(each.mean(0)))}" fill="none" stroke="{colour}" stroke-width="1.5"/>'
-        )
+        line = " ".join(points(each.mean(0)))
+        parts.append(f'<polyline points="{line}" fill="none" stroke="{colour}" stroke-width="1.5"/>')
     episodes = max(both["method"]["episodes"])
     parts.append(f'<text y="{_HEIGHT + 14}">0</text>')
     parts.append(f'<text x="{_WIDTH}" y="{_HEIGHT + 14}" text-anchor="end">{episodes:,}</text>')

@@ -11,10 +11,8 @@ THINGS = ("owl", "fox", "bee", "cat", "elk", "ram", "eel", "hen")
 KEYS = ("gold", "iron", "tin")
 SIGNALS = ("ping", "pong", "pang")
 
-_TEMPLATE = (
-    "{% for message in messages %}{{ message.role }} {{ message.content }} <end> {% endfor %}"
-    "{% if add_generation_prompt %}assistant {% endif %}"
-)
+# A reply follows an observation's last word at once, which spares a model this small the search for it.
+_TEMPLATE = "{% for m in messages %}{{ m.content }} {% if m.role == 'assistant' %}<end> {% endif %}{% endfor %}"
 
 
 class Doors(TextEnv):
@@ -96,7 +94,7 @@ def save_tiny_model(folder: Path, seed: int) -> None:
 
     from gym_agents.models.hf.loading import quiet_progress_bars
 
-    other = "user assistant out heard nothing sees says value :"
+    other = "out heard nothing sees says value :"
     words = ["<end>", "<unk>", *COLOURS, *THINGS, *KEYS, *SIGNALS, *Signals.seats, *other.split()]
     inner = tokenizers.Tokenizer(
         tokenizers.models.WordLevel({word: i for i, word in enumerate(words)}, "<unk>")

@@ -25,7 +25,7 @@ _TRAINERS: dict[str, tuple[str, str, tuple[str, ...]]] = {
     "local": ("local.trainer:LocalTrainer", "train", ("torch", "transformers", "peft")),
     "trl": ("trl.trainer:TrlTrainer", "trl", ("trl",)),
     "verl": ("verl.trainer:VerlTrainer", "parquet", ("pyarrow",)),
-    "skyrl": ("skyrl.trainer:SkyrlTrainer", "parquet", ("pyarrow",)),
+    "skyrl": ("skyrl.trainer:SkyrlTrainer", "skyrl", ("pyarrow",)),
 }
 
 
