@@ -31,17 +31,31 @@ def reference_data():
     return REFERENCE_DATA
 
 
+# `.ci/run` installs all that these need.
+_INSTALLED_IN_CI = {"bridges", "serve", "models", "trl", "skyrl", "verl", "test_ray.py"}
+
+
+def _fail_a_skip_in_ci(report, node):
+    if not (report.skipped and os.environ.get("CI")) or hasattr(report, "wasxfail"):
+        return report
+    folders, reason = set(node.path.relative_to(node.config.rootpath).parts), str(report.longrepr)
+    must_run = "could not import" in reason or ("reference" in folders and REFERENCE_DATA.is_dir())
+    must_run |= bool(_INSTALLED_IN_CI & folders) and "namespaces are not allowed" not in reason
+    must_run |= bool({"sandbox", "repos", "swe", "bugs"} & folders) and "bubblewrap" in reason
+    if must_run:
+        report.outcome, report.longrepr = "failed", f"this test may not be skipped in CI: {reason}"
+    return report
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item, call):
-    report = yield
-    folders = item.path.relative_to(item.config.rootpath).parts
-    must_run = "bridges" in folders or ("reference" in folders and REFERENCE_DATA.is_dir())
-    must_run |= bool({"sandbox", "repos", "swe", "bugs"} & set(folders)) and "bubblewrap" in str(
-        report.longrepr
-    )
-    if report.skipped and os.environ.get("CI") and must_run:
-        report.outcome, report.longrepr = "failed", f"this test may not be skipped in CI: {report.longrepr}"
-    return report
+    return _fail_a_skip_in_ci((yield), item)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report(collector):
+    """A module that skips itself as it is imported has no tests to report on."""
+    return _fail_a_skip_in_ci((yield), collector)
 
 
 @pytest.fixture(scope="session")

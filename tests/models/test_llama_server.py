@@ -1,7 +1,6 @@
-"""`openai:` against a real `llama-server`: the one on PATH, or else conda-forge's in `.peers/llama.cpp`."""
+"""`openai:` against a real `llama-server`: the one on PATH, or else the one that `.ci/run` installs."""
 
 import shutil
-import subprocess
 
 import pytest
 
@@ -24,15 +23,8 @@ QUESTION = Request([Message("user", "What is the capital of France?")], sampling
 @pytest.fixture(scope="module")
 def program():
     pytest.importorskip("gguf")
-    if found := shutil.which("llama-server"):
-        return found
-    if not (PEER / "installed").exists():
-        if not shutil.which("micromamba"):
-            pytest.skip("there is no llama-server, and no micromamba to install it with")
-        create = ["micromamba", "create", "--yes", "--quiet", "--prefix", PEER]
-        subprocess.run([*create, "--override-channels", "-c", "conda-forge", "llama.cpp=*=cpu*"], check=True)
-        (PEER / "installed").touch()
-    return PEER / "bin" / "llama-server"
+    found = shutil.which("llama-server") or shutil.which("llama-server", path=PEER / "bin")
+    return found or pytest.skip("there is no llama-server: `.ci/run` installs one")
 
 
 @pytest.fixture(scope="module")

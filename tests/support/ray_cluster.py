@@ -69,7 +69,7 @@ def enclosure():
         subprocess.Popen([*unshare, sys.executable, "-I", __file__], text=True, **pipes) as holder,
     ):
         if holder.stdout.readline() != "ready\n":
-            pytest.skip(f"Ray is only started in a network namespace: {holder.stderr.read().strip()[-200:]}")
+            pytest.skip(f"namespaces are not allowed, so no Ray is started: {holder.stderr.read()[-200:]}")
         Path(home, "ray_bootstrap_config.yaml").write_text("provider: {type: local}\n")
         inherited = {
             name: value
