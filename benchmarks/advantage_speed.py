@@ -41,5 +41,7 @@ if __name__ == "__main__":
     for name in METHODS:
         base, *larger = (milliseconds(name, batch) for batch in batches)
         slowest = max(slowest, base)
-        print(f"{name:10} {base:5.1f} ms; 4x the turns: {larger[0] / base:.1f}x; 16x: {larger[1] / base:.1f}x")
+        print(
+            f"{name:10} {base:5.1f} ms; 4x the turns: {larger[0] / base:.1f}x; 16x: {larger[1] / base:.1f}x"
+        )
     raise SystemExit(slowest >= TARGET_MS)

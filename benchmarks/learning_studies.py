@@ -24,9 +24,8 @@ class Study:
     temperature: float = 1.0
 
 
-def _tiny(env: str, steps: int, rate: float, methods: dict[str, Settings]) -> Study:
-    """Each step plays 64 episodes. Imitating random play teaches the form of a reply, and nothing else."""
-    shared = {"steps": steps, "tasks": 8, "group_size": 8, "learning_rate": rate, "updates": 2}
+def _tiny(env: str, shared: Settings, methods: dict[str, Settings]) -> Study:
+    """Imitating random play teaches the form of a reply, and nothing else."""
     return Study(
         {
             "env": f"{TASKS}:{env}",
@@ -49,24 +48,34 @@ def _shipped(name: str, measure: Literal["success", "reward"]) -> Study:
     return Study(recipe, warm_start, {method: {"method": method} | stage}, measure=measure, temperature=0.4)
 
 
-_ONE_ATTEMPT = {"tasks": 64, "group_size": 1}
-
+# Within a study, every method plays the same number of episodes a step.
 STUDIES = {
     "doors": _tiny(
         "Doors",
-        25,
-        1e-3,
+        {"steps": 25, "tasks": 8, "group_size": 8, "learning_rate": 1e-3, "updates": 2},
         {
             "grpo": {},
             "rloo": {},
             "gigpo": {},
             "hgpo": {},
             "tree_grpo": {"group_size": 2, "rollout": {"branches": 3}},
-            "ppo": _ONE_ATTEMPT,
-            "turn_ppo": _ONE_ATTEMPT,
+            "ppo": {"tasks": 64, "group_size": 1},
+            "turn_ppo": {"tasks": 64, "group_size": 1},
         },
     ),
-    "signals": _tiny("Signals", 30, 1e-3, {"magrpo": {}, "dr_mas": {}, "maac": _ONE_ATTEMPT}),
+    # With smaller batches or no entropy bonus, a team often settles for signalling only one of the colours.
+    "signals": _tiny(
+        "Signals",
+        {
+            "steps": 60,
+            "tasks": 32,
+            "group_size": 4,
+            "learning_rate": 3e-4,
+            "updates": 4,
+            "loss": {"entropy": 0.05},
+        },
+        {"magrpo": {}, "dr_mas": {}, "maac": {"tasks": 128, "group_size": 1}},
+    ),
     "household": _shipped("gigpo_household", "success"),
     "buyer": _shipped("grpo_buyer", "reward"),
 }

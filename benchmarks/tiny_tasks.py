@@ -12,7 +12,9 @@ KEYS = ("gold", "iron", "tin")
 SIGNALS = ("ping", "pong", "pang")
 
 # A reply follows an observation's last word at once, which spares a model this small the search for it.
-_TEMPLATE = "{% for m in messages %}{{ m.content }} {% if m.role == 'assistant' %}<end> {% endif %}{% endfor %}"
+_TEMPLATE = (
+    "{% for m in messages %}{{ m.content }} {% if m.role == 'assistant' %}<end> {% endif %}{% endfor %}"
+)
 
 
 class Doors(TextEnv):
