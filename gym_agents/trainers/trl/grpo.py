@@ -59,8 +59,8 @@ class RowTrainer(GRPOTrainer):
         with _plain_attention(self._policy):
             for batch in micro_batches(rows, self._budget, as_tree=False):
                 tensors = inputs_of(batch, self._tokenizer.pad_token_id, int(self.pad_to_multiple_of or 1))
-                share = sum(shares[id(row)] for row in batch)
-                total += super().training_step(model, tensors | {"share": share}, None)
+                inputs = tensors | {"share": sum(shares[id(row)] for row in batch)}
+                total += super().training_step(model, inputs, None)  # type: ignore[no-untyped-call]
         gradients = [weight.grad for weight in model.parameters() if weight.grad is not None]
         self._is_finite = bool((total + torch.nn.utils.get_total_norm(gradients)).isfinite())
         if not self._is_finite:
@@ -71,7 +71,7 @@ class RowTrainer(GRPOTrainer):
         return self._prepare_input(inputs)
 
     def _compute_loss(self, model: Any, inputs: dict[str, Any]) -> Any:
-        return super()._compute_loss(model, inputs) * inputs["share"]
+        return super()._compute_loss(model, inputs) * inputs["share"]  # type: ignore[no-untyped-call]
 
     def log(self, logs: dict[str, float], start_time: float | None = None) -> None:
         """TRL logs after each optimiser step, which is when the run may go on to the next."""

@@ -1,5 +1,6 @@
 """TRL's own vLLM glue, over a stand-in for vLLM's `LLM`, which needs a GPU. tests/gpu has the real one."""
 
+import math
 import os
 from types import SimpleNamespace
 from unittest import mock
@@ -89,6 +90,23 @@ def test_each_step_is_sampled_in_batches_with_the_weights_so_far(tiny_model, tmp
     assert tokens.version == 1
     assert tokens.logprobs == pytest.approx(after, abs=1e-3)
     assert tokens.logprobs != pytest.approx(before, abs=1e-2)
+
+
+def test_tis_weighs_the_gradient_by_the_gap_to_vllm_up_to_its_cap(tiny_model, tmp_path, batches, monkeypatch):
+    def understated(self, *arguments, honest=StandIn.sample):
+        sample = honest(self, *arguments)
+        for [reported] in (each.values() for each in sample.outputs[0].logprobs):
+            reported.logprob -= 0.3
+        return sample
+
+    def gradient(cap):
+        stage = {"advantage": f"{__name__}:by_attempt", "group_size": 4, "tasks": 1, "steps": 1}
+        with mock.patch.dict(os.environ):
+            train(recipe(tiny_model, stage | {"loss": {"tis": {"cap": cap}}}, **VLLM), tmp_path / str(cap))
+        return metrics(tmp_path / str(cap))[0]["grad_norm"]
+
+    monkeypatch.setattr(StandIn, "sample", understated)
+    assert gradient(2) / gradient(1.1) == pytest.approx(math.exp(0.3) / 1.1, rel=1e-2)
 
 
 def by_attempt(groups):
