@@ -1,13 +1,13 @@
 """A recipe as SkyRL's settings, and what cannot be put so. The keys are those of skyrl 0.5."""
 
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import jinja2
 import jinja2.meta
 
-from gym_agents.core.errors import InputError
+from gym_agents.core.errors import InputError, require_count
+from gym_agents.trainers.handover import VLLM_COLDEST, dotted, last_stage, refuse_decided, require_one_stage
 from gym_agents.trainers.protocol import refuse_the_rest
 from gym_agents.trainers.schedule import Schedule
 from gym_agents.trainers.seating import policy_of
@@ -33,13 +33,8 @@ _SECTIONS = ("data.", "environment.", "generator.", "trainer.")
 def require_honoured(schedule: Schedule) -> tuple[str, Reinforcement]:
     """Give the one stage."""
     recipe = schedule.recipe
-    (name, stage), *others = recipe.stages.items()
-    if others or not isinstance(stage, Reinforcement):
-        raise InputError(
-            "The skyrl trainer runs one RL stage. Run any stage before it with `trainer: local`, merge its "
-            "checkpoint, and give that as `model`."
-        )
-    refuse_the_rest(recipe, _HONOURED)
+    name, stage = last_stage(recipe)
+    refuse_the_rest(recipe.model_copy(update={"stages": {name: stage}}), _HONOURED)
     key, loss, options = f"stages.{name}", stage.loss, stage.estimator.options
     learners = [
         [each for each in venue.players.values() if policy_of(each) is not None]
@@ -62,11 +57,18 @@ def require_honoured(schedule: Schedule) -> tuple[str, Reinforcement]:
             each.startswith("hf:") for each in schedule.players(name)
         ),
         "a prompt.template that uses history": "history" in variables,
+        f"a temperature below vLLM's least, {VLLM_COLDEST}": stage.temperature < VLLM_COLDEST,
         f"device {recipe.device}": recipe.device not in ("auto", "cuda"),
         "a model that is a LoRA checkpoint; merge it": (Path(recipe.model) / "adapter_config.json").exists(),
     }
     for fault in filter(faults.get, faults):
         raise InputError(f"The skyrl trainer cannot honour {fault}. Change it, or use `trainer: local`.")
+    if not recipe.bf16 or stage.overflow != "score":
+        raise InputError(
+            "The skyrl trainer computes in bf16, and scores an episode that outgrows the context. "
+            f"To accept both, add: bf16=true {key}.overflow=score"
+        )
+    require_one_stage(recipe)
     return name, stage
 
 
@@ -138,16 +140,11 @@ def settings_of(
         "trainer.log_path": str(folder / "logs"),
         "trainer.logger": "console",
     }
-    given = dict(_dotted(recipe.trainer_options))
+    given = dict(dotted(recipe.trainer_options))
     for key in given:
         if not key.startswith(_SECTIONS):
             raise InputError(f"trainer_options.{key}: SkyRL's keys begin with one of {' '.join(_SECTIONS)}")
-        if any(f"{key}.".startswith(f"{own}.") or own.startswith(f"{key}.") for own in fixed):
-            raise InputError(f"trainer_options.{key} follows from the recipe, so it cannot be set there.")
+        refuse_decided(key, list(fixed))
     settings = fixed | free | given
+    require_count("trainer_options: generator.max_input_length", settings["generator.max_input_length"])
     return {"trainer.max_prompt_length": settings["generator.max_input_length"]} | settings
-
-
-def _dotted(section: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    for key, value in section.items():
-        yield from _dotted(value, f"{prefix}{key}.") if isinstance(value, dict) else [(prefix + key, value)]

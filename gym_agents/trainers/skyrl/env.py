@@ -13,11 +13,11 @@ from skyrl_gym.envs.registration import registry
 from gym_agents.agents.naming import name_agent
 from gym_agents.agents.prompt import SHOWN, Prompt
 from gym_agents.agents.protocol import Agent, Reply, View
-from gym_agents.core.episode import Episode, Task
+from gym_agents.core.episode import Episode
 from gym_agents.core.errors import InfrastructureError
 from gym_agents.models.protocol import Sampling
-from gym_agents.rollout.job import Job
 from gym_agents.rollout.runner import run_episodes
+from gym_agents.trainers.handover import job_from_text
 from gym_agents.trainers.seating import learns
 from gym_agents.trainers.skyrl.conversation import Chat, chat_of
 from gym_agents.trainers.skyrl.rows import ENV_CLASS
@@ -35,7 +35,7 @@ class SkyrlEnv(BaseTextEnv):  # type: ignore[misc]
     def __init__(self, env_config: Any = None, *, extras: Mapping[str, Any]) -> None:
         super().__init__()
         row = json.loads(extras[ENV_CLASS])
-        self._job = Job(Task(**row["task"]), row["group"], seed=row["seed"], players=row["players"])
+        self._job = job_from_text(row["job"])
         self._prompt, self._model = Prompt(**row["prompt"]), row["model"]
         [self._seat] = [seat for seat, player in self._job.players.items() if learns(player)]
         self._relay, self._sampling = _Relay(self._prompt), Sampling(max_tokens=row["max_tokens"])

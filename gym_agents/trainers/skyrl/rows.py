@@ -1,9 +1,9 @@
 """The tasks of a run as the rows of SkyRL's dataset."""
 
 import json
-from dataclasses import asdict
 from typing import Any
 
+from gym_agents.trainers.handover import job_to_text
 from gym_agents.trainers.schedule import Schedule
 
 ENV_CLASS = "gym_agents"
@@ -11,7 +11,7 @@ ENV_CLASS = "gym_agents"
 
 
 def rows_of(schedule: Schedule, model: str) -> list[dict[str, Any]]:
-    """Give a row for each group. Tasks are JSON, since options differ in type from one to the next."""
+    """Give a row for each group."""
     recipe = schedule.recipe
     shared = {"model": model, "prompt": recipe.prompt.model_dump(), "max_tokens": recipe.max_tokens}
     return [
@@ -19,10 +19,7 @@ def rows_of(schedule: Schedule, model: str) -> list[dict[str, Any]]:
             "prompt": [{"role": "user", "content": f"{job.task.env}, task {job.task.seed}"}],
             "env_class": ENV_CLASS,
             "data_source": job.task.env,
-            ENV_CLASS: json.dumps(
-                {"task": asdict(job.task), "group": job.group, "seed": job.seed, "players": job.players}
-                | shared
-            ),
+            ENV_CLASS: json.dumps({"job": job_to_text(job)} | shared),
         }
         for step in schedule.steps()
         for job in schedule.jobs(step)

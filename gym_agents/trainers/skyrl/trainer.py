@@ -9,9 +9,10 @@ from typing import Any
 
 from gym_agents.agents.prompt import PROMPT_FILE
 from gym_agents.core.errors import InfrastructureError, InputError, require_extra
-from gym_agents.core.files import atomic_file, write_json
+from gym_agents.core.files import write_json
 from gym_agents.core.outputs import claim_folder
 from gym_agents.rollout.run_folder import MANIFEST, RUN_FORMAT
+from gym_agents.trainers.handover import DRY_RUN, make_folder, template_of, write_parquet
 from gym_agents.trainers.protocol import Assignment
 from gym_agents.trainers.skyrl.config import require_honoured, settings_of
 from gym_agents.trainers.skyrl.rows import rows_of
@@ -29,10 +30,10 @@ class SkyrlTrainer:
         self._rows, self._length = rows_of(self._schedule, self._model), _context_length(self._model)
         if self._length <= self._schedule.recipe.max_tokens:
             raise InputError(f"max_tokens leaves no room for a prompt in the model's {self._length} tokens.")
+        self._tokenizer = template_of(self._schedule.recipe, self._model).tokenizer
 
     def dry_run(self) -> list[Path]:
-        """The folder's name has a dot, so that the run itself can still begin here."""
-        folder = self._assignment.folder.resolve() / ".dry-run"
+        folder = self._assignment.folder.resolve() / DRY_RUN
         return self._write(folder, self._checked_settings(folder))
 
     def run(self, *, progress: bool) -> list[dict[str, Any]]:
@@ -53,6 +54,7 @@ class SkyrlTrainer:
                     )
                 if prompt := self._schedule.recipe.prompt.model_dump(exclude_defaults=True):
                     write_json(exported / PROMPT_FILE, prompt)
+                self._tokenizer.save_pretrained(exported)
                 checkpoint.parent.mkdir(exist_ok=True)
                 exported.rename(checkpoint)
         return [{"step": number, "stage": self._name, "errors": 0} for number in range(1, steps + 1)]
@@ -72,12 +74,8 @@ class SkyrlTrainer:
         return settings
 
     def _write(self, folder: Path, settings: dict[str, Any]) -> list[Path]:
-        import pyarrow
-        import pyarrow.parquet
-
-        folder.mkdir(parents=True, exist_ok=True)
-        with atomic_file(folder / "tasks.parquet") as file:
-            pyarrow.parquet.write_table(pyarrow.Table.from_pylist(self._rows), file)
+        make_folder(folder)
+        write_parquet(folder / "tasks.parquet", self._rows)
         write_json(folder / "settings.json", settings)
         return [folder / "tasks.parquet", folder / "settings.json"]
 

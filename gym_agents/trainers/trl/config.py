@@ -4,6 +4,7 @@ from typing import Any, Literal
 
 from gym_agents.core.errors import InputError
 from gym_agents.core.schema import Strict, validate
+from gym_agents.trainers.handover import VLLM_COLDEST
 from gym_agents.trainers.protocol import refuse_the_rest
 from gym_agents.trainers.schedule import Schedule
 from gym_agents.trainers.seating import policy_of
@@ -58,6 +59,8 @@ def require_honoured(schedule: Schedule) -> None:
         faults |= {
             f"a named policy in the seats of {name}": any(map(policy_of, schedule.players(name))),
             f"{key}.kl.form k2 as a loss": loss.kl and (loss.kl.use, loss.kl.form) == ("loss", "k2"),
+            f"a temperature below vLLM's least, {VLLM_COLDEST}, in {name}": use_vllm
+            and stage.temperature < VLLM_COLDEST,
             f"{key}.tis without use_vllm": loss.tis and not use_vllm,
             f"{key}.dual_clip below 1 + clip_high": loss.dual_clip and loss.dual_clip < 1 + loss.clip_high,
             f"{key}.entropy with seq-mean-token-mean": loss.entropy

@@ -6,10 +6,15 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from transformers.integrations.integration_utils import (
+    get_available_reporting_integrations,
+    get_reporting_integration_callbacks,
+)
 from trl.trainer.grpo_config import GRPOConfig
 
 from gym_agents.core.errors import InputError
 from gym_agents.core.files import write_json
+from gym_agents.trainers.handover import DRY_RUN, make_folder
 from gym_agents.trainers.local.collector import Collector
 from gym_agents.trainers.local.learner import Learner, Updates
 from gym_agents.trainers.local.policy import verify_recipe
@@ -35,11 +40,10 @@ class TrlTrainer(LocalTrainer):
         }
 
     def dry_run(self) -> list[Path]:
-        """The folder's name has a dot, so that the run itself can still begin here."""
-        paths = {name: self.folder / ".dry-run" / f"{name}.json" for name in self._arguments}
+        paths = {name: self.folder / DRY_RUN / f"{name}.json" for name in self._arguments}
         for name, path in paths.items():
             self._config(name)
-            path.parent.mkdir(parents=True, exist_ok=True)
+            make_folder(path.parent)
             write_json(path, self._arguments[name])
         return list(paths.values())
 
@@ -49,7 +53,11 @@ class TrlTrainer(LocalTrainer):
             raise InputError("The trl trainer runs in one process. To train on several GPUs, use verl.")
         if options_of(self.schedule).use_vllm and not find_spec("vllm"):
             raise InputError("use_vllm needs vllm. Run: pip install -r trainers/gpu/trl.txt")
-        if any(self._config(name).n_gpu > 1 for name in self._arguments):
+        config, *_ = map(self._config, self._arguments)
+        # TRL would find this out only once the stages before its own had been trained.
+        for logger in sorted({*(config.report_to or ())} - {"all", *get_available_reporting_integrations()}):
+            raise InputError(f"trainer_options: report_to names {logger}, which is not installed.")
+        if config.n_gpu > 1:
             raise InputError("The trl trainer trains on one GPU. Choose it with CUDA_VISIBLE_DEVICES.")
         return super().run(progress=progress)
 
@@ -68,6 +76,8 @@ class TrlTrainer(LocalTrainer):
     def _config(self, stage_name: str) -> GRPOConfig:
         use_cpu = self.schedule.recipe.device == "cpu" or not torch.cuda.is_available()
         try:
-            return GRPOConfig(str(self.folder), use_cpu=use_cpu, **self._arguments[stage_name])
+            config = GRPOConfig(str(self.folder), use_cpu=use_cpu, **self._arguments[stage_name])
+            get_reporting_integration_callbacks(config.report_to)
         except ValueError as error:
             raise InputError(f"TRL refuses the stage {stage_name}: {error}") from None
+        return config

@@ -13,13 +13,13 @@ from gym_agents.core.episode import Episode
 from gym_agents.core.errors import InputError, describe_error
 from gym_agents.rollout.job import Job
 from gym_agents.rollout.station import Station
+from gym_agents.trainers.handover import last_stage
 from gym_agents.trainers.plans import EXPERT
 from gym_agents.trainers.playing import play_group
 from gym_agents.trainers.recipe import load_recipe
 from gym_agents.trainers.verl.dataset import job_of
 from gym_agents.trainers.verl.lessons import prompt_length, rows_by_name
 from gym_agents.trainers.verl.model import ROUTE, Cast, VerlModel
-from gym_agents.trainers.verl.refusals import only_stage
 
 
 class _Worker:
@@ -29,7 +29,7 @@ class _Worker:
         # A recipe's paths are relative to where `train` was run.
         os.chdir(directory)
         recipe = load_recipe(recipe_path)
-        self.stage = only_stage(recipe)[1]
+        self.stage = last_stage(recipe)[1]
         self._cast = Cast(VerlModel(client, recipe, config), recipe)
         workers = config.actor_rollout_ref.rollout.agent.num_workers
         self._room = asyncio.Semaphore(math.ceil(recipe.concurrency / workers))

@@ -8,6 +8,7 @@ from pathlib import Path
 from gym_agents.agents.prompt import PROMPT_FILE
 from gym_agents.core.files import write_json
 from gym_agents.rollout.run_folder import EPISODES
+from gym_agents.trainers.handover import template_of
 from gym_agents.trainers.recipe import Recipe
 from gym_agents.trainers.schedule import step_of
 from gym_agents.trainers.verl.settings import SHARDS
@@ -42,9 +43,6 @@ def export(shards: Path, target: Path, recipe: Recipe, base: str) -> None:
     from verl.model_merger.base_model_merger import ModelMergerConfig
     from verl.model_merger.fsdp_model_merger import FSDPModelMerger
 
-    from gym_agents.models.files import load_template
-    from gym_agents.models.template import ChatTemplate
-
     actor = shards / "actor"
     target.parent.mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".partial-", dir=target.parent) as scratch:
@@ -56,7 +54,6 @@ def export(shards: Path, target: Path, recipe: Recipe, base: str) -> None:
             model /= "lora_adapter"
             adapter = json.loads((model / "adapter_config.json").read_text("utf-8"))
             write_json(model / "adapter_config.json", adapter | {"base_model_name_or_path": base})
-        template = ChatTemplate(load_template(base).tokenizer, template_options=recipe.template_options)
-        template.tokenizer.save_pretrained(model)
+        template_of(recipe, base).tokenizer.save_pretrained(model)
         write_json(model / PROMPT_FILE, recipe.prompt.model_dump(exclude_defaults=True))
         model.rename(target)

@@ -13,12 +13,12 @@ from verl.utils.metric import reduce_metrics
 from gym_agents.core.hashing import derive_rng
 from gym_agents.rollout.run_folder import EpisodeLog
 from gym_agents.trainers.credit import minibatches
+from gym_agents.trainers.handover import last_stage
 from gym_agents.trainers.playing import play_groups, require_progress
 from gym_agents.trainers.protocol import Assignment
 from gym_agents.trainers.verl import queued
 from gym_agents.trainers.verl.lessons import Lesson, Lessons, lessons_of
 from gym_agents.trainers.verl.model import Cast, VerlModel
-from gym_agents.trainers.verl.refusals import only_stage
 from gym_agents.trainers.watch.figures import describe_step
 from gym_agents.trainers.watch.held_out import evaluate_held_out
 from gym_agents.trainers.watch.monitor import Monitor
@@ -42,7 +42,7 @@ class HookedTrainer(PPOTrainerSync):  # type: ignore[misc]
         super().__init__(config)
         self._schedule, self._folder = assignment.schedule, assignment.folder
         self._recipe, self._steps = self._schedule.recipe, list(self._schedule.steps())
-        self._stage_name, self._stage = only_stage(self._recipe)
+        self._stage_name, self._stage = last_stage(self._recipe)
         self._log, self._monitor, self._rows_per_update = log, monitor, rows_per_update
         self._row: Metrics = {}
         self._keys: dict[str, str] = {}

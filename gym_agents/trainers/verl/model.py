@@ -17,6 +17,7 @@ from gym_agents.models.protocol import (
     refuse_choices,
     require_room,
 )
+from gym_agents.trainers.handover import template_of
 from gym_agents.trainers.recipe import Recipe
 from gym_agents.trainers.seating import policy_of
 
@@ -31,14 +32,8 @@ class VerlModel:
         # A dry run checks players' names where transformers is not installed.
         import transformers
 
-        from gym_agents.models.files import load_template
-        from gym_agents.models.template import ChatTemplate
-
         self._client, source = client, config.actor_rollout_ref.model.path
-        plain = load_template(source)
-        self.template = ChatTemplate(
-            plain.tokenizer, sorted(plain.stop_ids), template_options=recipe.template_options
-        )
+        self.template = template_of(recipe, source)
         self.context_length: int = (
             config.actor_rollout_ref.rollout.max_model_len
             or transformers.AutoConfig.from_pretrained(source).get_text_config().max_position_embeddings

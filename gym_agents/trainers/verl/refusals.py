@@ -3,15 +3,15 @@
 from pathlib import Path
 
 from gym_agents.core.errors import InputError
+from gym_agents.trainers.handover import VLLM_COLDEST, last_stage, require_one_stage
 from gym_agents.trainers.protocol import refuse_the_rest
-from gym_agents.trainers.recipe import Recipe
 from gym_agents.trainers.schedule import Schedule
 from gym_agents.trainers.seating import policy_of
-from gym_agents.trainers.stages import Reinforcement
 
 _OF_RECIPE = (
     "trainer trainer_options env env_options mix seats model seed lora max_tokens prompt template_options "
-    "evaluation bf16 gradient_checkpointing micro_batch_tokens prefix_tree concurrency checkpoint_every"
+    "evaluation device bf16 gradient_checkpointing micro_batch_tokens prefix_tree concurrency "
+    "checkpoint_every"
 )
 _OF_STAGE = (
     "method steps tasks learning_rate max_grad_norm weight_decay updates epochs env env_options mix seats "
@@ -23,20 +23,10 @@ HONOURED = {*_OF_RECIPE.split(), *(f"stage.{key}" for key in _OF_STAGE.split())}
 _SEVERAL_HEADS = ("duca", "hae")
 
 
-def only_stage(recipe: Recipe) -> tuple[str, Reinforcement]:
-    (name, stage), *others = recipe.stages.items()
-    if others or not isinstance(stage, Reinforcement):
-        raise InputError(
-            f"The verl trainer runs one stage of reinforcement, and this has {', '.join(recipe.stages)}. Run "
-            "earlier stages with `trainer: local`, and give their checkpoint, merged, as `model`."
-        )
-    return name, stage
-
-
 def require_honoured(schedule: Schedule) -> None:
     recipe = schedule.recipe
-    name, stage = only_stage(recipe)
-    refuse_the_rest(recipe, HONOURED)
+    name, stage = last_stage(recipe)
+    refuse_the_rest(recipe.model_copy(update={"stages": {name: stage}}), HONOURED)
     loss, players, estimator = stage.loss, schedule.players(name), stage.estimator.name
     own_weights = ", ".join(filter(policy_of, players))
     faults = {
@@ -47,6 +37,8 @@ def require_honoured(schedule: Schedule) -> None:
         f"{estimator}, which needs several value heads where verl has one": estimator in _SEVERAL_HEADS,
         "a critic with LoRA or in float32. Set `lora: null` and `bf16: true`": stage.critic
         and (recipe.lora or not recipe.bf16),
+        f"device {recipe.device}, since Ray gives it its GPUs": recipe.device not in ("auto", "cuda"),
+        f"a temperature below vLLM's least, {VLLM_COLDEST}": stage.temperature < VLLM_COLDEST,
         "loss.aggregation: token-sum-norm": loss.aggregation == "token-sum-norm",
         "a sequence ratio with a dual clip. Set loss.dual_clip to null": loss.ratio == "sequence"
         and loss.dual_clip,
@@ -57,3 +49,4 @@ def require_honoured(schedule: Schedule) -> None:
     }
     for fault in filter(faults.get, faults):
         raise InputError(f"The verl trainer cannot honour {fault}.")
+    require_one_stage(recipe)

@@ -1,13 +1,12 @@
 """From a recipe to verl's settings, as dotted keys over its `ppo_trainer` config. Nothing here needs verl."""
 
-from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 from gym_agents.core.errors import InputError, require_count
+from gym_agents.trainers.handover import dotted, last_stage, refuse_decided
 from gym_agents.trainers.recipe import Recipe
 from gym_agents.trainers.stages import Reinforcement
-from gym_agents.trainers.verl.refusals import only_stage
 
 AGENT = "gym_agents"
 SHARDS = Path("verl", "checkpoints")
@@ -37,20 +36,18 @@ def settings_of(recipe: Recipe, given: Path) -> dict[str, Any]:
 
     `given` is the folder, inside the run's, of the files that verl reads.
     """
-    _, stage = only_stage(recipe)
+    _, stage = last_stage(recipe)
     decided = (
         _run(recipe, stage, given) | _policy(recipe, stage) | _loss(recipe, stage) | _critic(recipe, stage)
     )
-    options = dict(_flattened(recipe.trainer_options))
+    options = dict(dotted(recipe.trainer_options))
     for key in (each.replace("+", "") for each in options):
-        is_closed = any(
-            f"{key}.".startswith(f"{each}.") or each.startswith(f"{key}.")
-            for each in (*decided, *_CLOSED.split())
-        )
-        if is_closed and key != "data.dataloader_num_workers":
-            raise InputError(f"trainer_options: {key} follows from the recipe, so it cannot be set here.")
+        if key != "data.dataloader_num_workers":
+            refuse_decided(key, [*decided, *_CLOSED.split()])
     for key in options.keys() & {"trainer.nnodes", "trainer.n_gpus_per_node", ROWS_PER_UPDATE, WORKERS}:
         require_count(f"trainer_options: {key}", options[key])
+    if (length := options.get(f"{_ROLLOUT}.max_model_len")) is not None:
+        require_count(f"trainer_options: {_ROLLOUT}.max_model_len", length)
     if ROWS_PER_UPDATE in options and stage.updates > 1:
         raise InputError(
             f"trainer_options: {ROWS_PER_UPDATE} takes the place of `updates`. Give one of them."
@@ -180,11 +177,3 @@ def _trained(recipe: Recipe, stage: Reinforcement, model: str, owner: str, rate:
         f"{owner}.optim.weight_decay": stage.weight_decay,
         f"{owner}.optim.clip_grad": stage.max_grad_norm,
     }
-
-
-def _flattened(options: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    for key, value in options.items():
-        if isinstance(value, Mapping):
-            yield from _flattened(value, f"{prefix}{key}.")
-        else:
-            yield f"{prefix}{key}", value

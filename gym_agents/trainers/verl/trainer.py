@@ -9,6 +9,7 @@ import yaml
 from gym_agents.core.errors import InputError
 from gym_agents.core.files import write_text
 from gym_agents.rollout.run_folder import open_run
+from gym_agents.trainers.handover import DRY_RUN, last_stage, make_folder, template_of
 from gym_agents.trainers.protocol import Assignment
 from gym_agents.trainers.recipe import recipe_yaml
 from gym_agents.trainers.seating import policy_of
@@ -16,7 +17,7 @@ from gym_agents.trainers.verl import settings as names
 from gym_agents.trainers.verl.checkpoints import export, forget_episodes_after, last_saved, shards_of
 from gym_agents.trainers.verl.dataset import write_dataset
 from gym_agents.trainers.verl.model import outside_agent
-from gym_agents.trainers.verl.refusals import only_stage, require_honoured
+from gym_agents.trainers.verl.refusals import require_honoured
 from gym_agents.trainers.verl.settings import literal, settings_of
 from gym_agents.trainers.watch.held_out import forget_after
 from gym_agents.trainers.watch.monitor import Monitor
@@ -30,16 +31,16 @@ class VerlTrainer:
         self._assignment, self._folder = assignment, assignment.folder.resolve()
         self._recipe = recipe = assignment.schedule.recipe
         require_honoured(assignment.schedule)
-        self._name, self._stage = only_stage(recipe)
+        self._name, self._stage = last_stage(recipe)
         for player in assignment.schedule.players(self._name):
             if policy_of(player) is None:
                 outside_agent(player, recipe)
-        if recipe.model.startswith((".", "/")) and not Path(recipe.model, "config.json").exists():
+        is_folder = recipe.model.startswith((".", "/")) or Path(recipe.model).is_dir()
+        if is_folder and not Path(recipe.model, "config.json").exists():
             raise InputError(f"There is no model in {recipe.model}.")
 
     def dry_run(self) -> list[Path]:
-        """The folder's name has a dot, so that the run itself can still begin here."""
-        given = self._folder / ".dry-run"
+        given = self._folder / DRY_RUN
         settings = settings_of(self._recipe, given)
         if _has_verl():
             from gym_agents.trainers.verl.config import config_of
@@ -52,13 +53,12 @@ class VerlTrainer:
         settings = settings_of(self._recipe, folder / "verl")
         if not _has_verl():
             raise InputError(f"Training needs verl {VERSION} and a GPU. {_INSTALL}")
-        from gym_agents.models.files import load_template
+        template_of(self._recipe, self._recipe.model)
         from gym_agents.trainers.verl import hooks, launch
         from gym_agents.trainers.verl.config import config_of
 
-        # These fail before the folder is claimed, so that the recipe can still be corrected.
+        # These checks come before the folder is claimed, so that the recipe can still be corrected.
         model = config_of(settings).actor_rollout_ref.model.path
-        load_template(model)
         with open_run(folder, self._assignment.settings, retry_errors=False) as log:
             if saved := last_saved(folder):
                 settings["trainer.resume_mode"] = "resume_path"
@@ -87,12 +87,7 @@ class VerlTrainer:
             names.LOOP: yaml.safe_dump([loop]),
             names.RECIPE: recipe_yaml(self._recipe),
         }
-        try:
-            given.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise InputError(
-                f"{self._folder} cannot be used as the output folder: {error.strerror}."
-            ) from None
+        make_folder(given)
         for name, text in texts.items():
             write_text(given / name, text)
         write_dataset(given / names.DATASET, self._assignment.schedule)

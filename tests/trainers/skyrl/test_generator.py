@@ -14,6 +14,7 @@ import pytest
 import typing_extensions
 
 from gym_agents import InputError, train
+from tests.support.models import CHATML, save_tiny_model, tiny_tokenizer
 
 pytestmark = pytest.mark.slow
 
@@ -41,8 +42,9 @@ def skyrl():
 def dry_run(model, out, stage=None, **settings):
     from gym_agents.trainers.skyrl.launch import config_of
 
-    stages = {"grpo": {"steps": 2, "tasks": 2, "group_size": 2, "learning_rate": 1e-3} | (stage or {})}
-    recipe = {"trainer": "skyrl", "env": "Countdown-v0", "model": model, "stages": stages} | settings
+    usual = {"steps": 2, "tasks": 2, "group_size": 2, "learning_rate": 1e-3, "overflow": "score"}
+    recipe = {"trainer": "skyrl", "env": "Countdown-v0", "model": model, "bf16": True} | settings
+    recipe["stages"] = {"grpo": usual | (stage or {})}
     return config_of(json.loads(Path(train(recipe, out, dry_run=True).files[1]).read_text()))
 
 
@@ -58,10 +60,12 @@ def dry_run(model, out, stage=None, **settings):
         ({"updates": 2, "loss": {"tis": {}}}, {"template_options": {"enable_thinking": False}}),
     ],
 )
-def test_skyrl_accepts_the_settings(tiny_model, tmp_path, stage, settings):
+def test_skyrl_accepts_the_settings(tmp_path, stage, settings):
     from skyrl.train.utils.utils import validate_cfg
 
-    config = dry_run(tiny_model, tmp_path, stage, **settings)
+    model = save_tiny_model(tmp_path / "model")
+    tiny_tokenizer("{{ enable_thinking }}" + CHATML).save_pretrained(model)
+    config = dry_run(str(model), tmp_path / "run", stage, **settings)
     validate_cfg(config)
     assert config.trainer.policy.optimizer_config.lr == 1e-3
     assert config.trainer.algorithm.use_kl_loss == ("kl" in stage.get("loss", {}))

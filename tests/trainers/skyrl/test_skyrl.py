@@ -17,8 +17,8 @@ STAGE = {"steps": 2, "tasks": 2, "learning_rate": 1e-3}
 
 
 def recipe(model, stage=None, **settings):
-    base = {"trainer": "skyrl", "env": "Countdown-v0", "model": str(model)}
-    return base | {"stages": {"grpo": STAGE | (stage or {})}} | settings
+    base = {"trainer": "skyrl", "env": "Countdown-v0", "model": str(model), "bf16": True}
+    return base | {"stages": {"grpo": STAGE | {"overflow": "score"} | (stage or {})}} | settings
 
 
 def first_env(settings, out):
@@ -32,7 +32,8 @@ def first_env(settings, out):
 
 def demonstration(settings, out):
     """The oracle's episode of the same first task, in the local trainer's tokens."""
-    train(settings | {"trainer": "local", "stages": {"imitation": STAGE | {"steps": 1, "tasks": 1}}}, out)
+    stages = {"imitation": STAGE | {"steps": 1, "tasks": 1}}
+    train(settings | {"trainer": "local", "bf16": False, "stages": stages}, out)
     return next(read_episodes(out))
 
 
@@ -53,7 +54,7 @@ def test_a_tool_world_is_played_to_success_in_the_local_trainers_words(tiny_worl
         ).read_text()
     tokenizer, model = tiny_tokenizer(template or CHATML), save_tiny_model(tmp_path / "model")
     tokenizer.save_pretrained(model)
-    settings = recipe(model, env="ToolWorld-v0", env_options={"world": str(tiny_world)})
+    settings = recipe(model, env="ToolWorld-v0", env_options={"world": tiny_world})
     settings["prompt"] = {"system": "Be brief.", "template": "{{ turn }}. {{ observation }}"}
     shown = demonstration(settings, tmp_path / "local")
     made, chat = first_env(settings, tmp_path / "skyrl")
@@ -130,9 +131,12 @@ pathlib.Path(settings["trainer.export_path"], "global_step_2", "policy").mkdir(p
 """
 
 
-def test_the_launched_commands_export_becomes_the_checkpoint(tiny_model, tmp_path, monkeypatch):
+def test_the_launched_commands_export_becomes_the_checkpoint(tmp_path_factory, tmp_path, monkeypatch):
     """The command is a stand-in, since SkyRL's needs a GPU."""
-    settings, installed = recipe(tiny_model, prompt={"system": "Be brief."}), iter([True, False] * 3)
+    model = save_tiny_model(tmp_path_factory.mktemp("model"))
+    tiny_tokenizer("{{ motto }}" + CHATML).save_pretrained(model)
+    settings = recipe(model, prompt={"system": "Be brief."}, template_options={"motto": "Onward."})
+    installed = iter([True, False] * 3)
     monkeypatch.setattr(trainer, "find_spec", lambda name: next(installed))
     monkeypatch.setattr(trainer, "LAUNCH", (sys.executable, "-c", "raise SystemExit(3)"))
     with pytest.raises(InfrastructureError, match="status 3"):
@@ -140,6 +144,7 @@ def test_the_launched_commands_export_becomes_the_checkpoint(tiny_model, tmp_pat
     monkeypatch.setattr(trainer, "LAUNCH", (sys.executable, "-c", EXPORT))
     result = train(settings, tmp_path)
     assert json.loads(Path(result.checkpoint, "prompt.json").read_text()) == {"system": "Be brief."}
+    assert "Onward." in Path(result.checkpoint, "chat_template.jinja").read_text()
     monkeypatch.setattr(trainer, "LAUNCH", (sys.executable, "-c", "raise SystemExit(3)"))
     assert train(settings, tmp_path) == result
 
@@ -153,7 +158,13 @@ def test_a_run_without_skyrl_says_how_to_install_it(tiny_model, tmp_path, monkey
 @pytest.mark.parametrize(
     ("stage", "settings", "message"),
     [
-        ({"method": "imitation"}, {}, "one RL stage"),
+        ({}, {"stages": {"imitation": STAGE}}, "one RL stage"),
+        ({"overflow": "skip"}, {}, "add: bf16=true stages.grpo.overflow=score"),
+        ({}, {"bf16": False}, "computes in bf16"),
+        ({"temperature": 0.001}, {}, "vLLM's least"),
+        ({}, {"template_options": {"enable_thinking": False}}, "enable_thinking"),
+        ({}, {"trainer_options": {"generator": {"max_input_length": "long"}}}, "whole number"),
+        ({}, {"trainer_options": {"logger": {1: 2}}}, "keys begin with"),
         ({"method": "gigpo"}, {}, "advantage gigpo"),
         ({"method": "ppo"}, {}, "critic"),
         ({"method": "loop"}, {}, "advantage.threshold"),

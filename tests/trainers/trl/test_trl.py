@@ -199,11 +199,19 @@ def test_a_dry_run_needs_no_gpu_and_leaves_the_folder_free(start, tmp_path):
         ({}, {"env": "Handshake-v0", "seats": {"left": "train:left"}}, "named policy"),
         ({}, {"trainer_options": {"use_vlm": True}}, "use_vllm"),
         ({}, {"trainer_options": {"scale_rewards": "batch"}}, "scale_rewards"),
+        ({}, {"trainer_options": {"report_to": "wnadb"}}, "wnadb"),
+        ({"temperature": 0.001}, {"trainer_options": {"use_vllm": True}}, "vLLM's least"),
     ],
 )
 def test_what_trl_cannot_honour_is_refused(tiny_model, tmp_path, stage, settings, message):
     with pytest.raises(InputError, match=message):
         train(recipe(tiny_model, stage, **settings), tmp_path / "run", dry_run=True)
+    assert not (tmp_path / "run").exists()
+
+
+def test_a_logger_that_is_not_installed_is_refused_before_any_training(tiny_model, tmp_path):
+    with pytest.raises(InputError, match="mlflow, which is not installed"):
+        train(recipe(tiny_model, trainer_options={"report_to": "mlflow"}), tmp_path / "run")
     assert not (tmp_path / "run").exists()
 
 

@@ -42,7 +42,7 @@ def test_the_dataset_holds_the_local_trainers_jobs_in_order(tmp_path):
 
 
 def test_options_reach_verl_and_a_dry_run_leaves_the_folder_free(tmp_path):
-    assert dry_run(tmp_path)[0]["trainer.nnodes"] == 1
+    assert dry_run(tmp_path, "device=cuda")[0]["trainer.nnodes"] == 1
     settings, _ = dry_run(tmp_path, "trainer_options={trainer: {nnodes: 4}, trainer.n_gpus_per_node: 8}")
     assert (settings["trainer.nnodes"], settings["trainer.n_gpus_per_node"]) == (4, 8)
 
@@ -50,7 +50,7 @@ def test_options_reach_verl_and_a_dry_run_leaves_the_folder_free(tmp_path):
 @pytest.mark.parametrize(
     ("override", "message"),
     [
-        ("stages.first={method: imitation, steps: 1, learning_rate: 1}", "runs one stage"),
+        ("stages.first={method: imitation, steps: 1, learning_rate: 1}", "runs one RL stage"),
         ("stages.s.schedule=linear", "stages.s.schedule"),
         ("stages.s.replay={}", "stages.s.replay"),
         ("stages.s.self_play={}", "stages.s.self_play"),
@@ -64,7 +64,10 @@ def test_options_reach_verl_and_a_dry_run_leaves_the_folder_free(tmp_path):
         ("seats={left: 'train:own'}", "train:own"),
         ("seats={left: 'hf:some/model'}", "hf: seat"),
         ("sampler={}", "sampler"),
-        ("device=cpu", "device"),
+        ("device=cpu", "device cpu"),
+        ("stages.s.temperature=0.001", "vLLM's least"),
+        ("model=tests", "no model in"),
+        ("trainer_options.actor_rollout_ref.rollout.max_model_len=long", "whole number"),
         ("lora.alpha=1.5", "whole number"),
         ("model=./nowhere", "no model in"),
         (f"trainer_options.{ACTOR}.optim.lr=1", "follows from the recipe"),
@@ -74,7 +77,8 @@ def test_options_reach_verl_and_a_dry_run_leaves_the_folder_free(tmp_path):
         ("trainer_options.actor_rollout_ref.rollout.agent.num_workers=4", "at most the 3 tasks"),
     ],
 )
-def test_what_verl_cannot_honour_is_refused(tmp_path, override, message):
+def test_what_verl_cannot_honour_is_refused(tmp_path, monkeypatch, override, message):
+    monkeypatch.chdir(ROOT)
     with pytest.raises(InputError, match=message):
         dry_run(tmp_path, override)
     assert not any(tmp_path.iterdir())
@@ -83,6 +87,13 @@ def test_what_verl_cannot_honour_is_refused(tmp_path, override, message):
 def test_training_without_verl_says_what_to_install(tmp_path):
     with pytest.raises(InputError, match=r"trainers/gpu/verl\.txt"):
         gym_agents.train(RECIPE, tmp_path)
+    assert not any(tmp_path.iterdir())
+
+
+def test_a_misspelt_template_option_leaves_the_folder_free(tiny_model, tmp_path, monkeypatch):
+    monkeypatch.setattr("gym_agents.trainers.verl.trainer._has_verl", lambda: True)
+    with pytest.raises(InputError, match="enable_thinkng"):
+        gym_agents.train(RECIPE | {"model": tiny_model, "template_options": {"enable_thinkng": 0}}, tmp_path)
     assert not any(tmp_path.iterdir())
 
 
