@@ -190,6 +190,24 @@ def test_a_users_estimator_runs_on_a_stored_run(stored):
     assert estimate_advantages(stored, "dr_grpo")[won.id] == [gain] * len(won.turns)
 
 
+@pytest.mark.parametrize(
+    "parameters",
+    [
+        "groups: OnlyForTypeCheckers, scale=1",
+        "groups, scale=1, weights: np.ndarray = np.ones(2)",
+        "groups, scale=1, baseline=np.mean",
+        "groups, scale: float = 1, cap: float = np.inf, floor: float = None",
+    ],
+)
+def test_a_users_estimator_may_have_any_annotations_and_defaults(tmp_path, parameters):
+    (tmp_path / "own.py").write_text(
+        "from __future__ import annotations\nimport numpy as np\n"
+        f"def own({parameters}):\n    return [[scale * each.reward for each in group] for group in groups]\n"
+    )
+    assert values_of(f"{tmp_path}/own.py:own", group([1], [0]), scale=3) == [[3], [0]]
+    Reinforcement(steps=1, learning_rate=1, advantage=f"{tmp_path}/own.py:own").model_dump(mode="json")
+
+
 def test_an_estimator_may_give_a_number_an_episode_or_arrays(stored):
     assert set(estimate_advantages(stored, lambda groups: np.ones((10, 4)))["test-0#0"]) == {1.0}
 

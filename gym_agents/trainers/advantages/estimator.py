@@ -23,7 +23,7 @@ from gym_agents.trainers.advantages import (
     returns,
     teams,
 )
-from gym_agents.trainers.advantages.trajectories import Estimate, Groups
+from gym_agents.trainers.advantages.trajectories import ByTurn, Estimate, Groups, Values, trajectories_of
 
 _FUNCTIONS: tuple[Callable[..., Any], ...] = (
     outcomes.grpo,
@@ -70,17 +70,16 @@ class Estimator:
             name, function = named, BUILT_IN.get(named) or load(named)
         else:
             raise InputError(unknown_name("advantage", named, [*BUILT_IN, "file.py:function"]))
-        parameters = list(inspect.signature(function, eval_str=True).parameters.values())[1:]
+        parameters = _parameters(function)[1:]
         fields: dict[str, Any] = {
-            each.name: (
-                Any if each.annotation is each.empty else each.annotation,
-                ... if each.default is each.empty else each.default,
-            )
+            each.name: (_checkable(each.annotation), ... if each.default is each.empty else each.default)
             for each in parameters
             if each.name not in SUPPLIED and each.kind not in (each.VAR_KEYWORD, each.VAR_POSITIONAL)
         }
         checked = validate(pydantic.create_model("Options", __base__=Strict, **fields), options, name)
-        return cls(name, function, dict(checked), frozenset(SUPPLIED) & {each.name for each in parameters})
+        # A user's defaults stay in the function, since a recipe may have no way to write them.
+        known = {key: value for key, value in checked if name in BUILT_IN or key in options}
+        return cls(name, function, known, frozenset(SUPPLIED) & {each.name for each in parameters})
 
     def __call__(self, groups: Groups, **supplied: Any) -> Estimate:
         """Give an entry for every turn: a float, a list with one for each sampled token, or `None`."""
@@ -97,7 +96,21 @@ class Estimator:
             list(map(self._by_turn, group, self._listed(given, len(group), f"episodes of {group[0].group}")))
             for group, given in zip(groups, by_group, strict=True)
         ]
+        if self.name not in BUILT_IN and "values" in self.takes and estimate.targets is not None:
+            self._require_shape(groups, estimate.targets, supplied["values"])
         return Estimate(advantages, estimate.targets)
+
+    def _require_shape(self, groups: Groups, targets: ByTurn, values: Values) -> None:
+        for each in trajectories_of(groups):
+            try:
+                fits = list(map(np.shape, each.pick(targets))) == list(map(np.shape, each.pick(values)))
+            except (TypeError, LookupError, ValueError):
+                fits = False
+            if not fits:
+                raise InputError(
+                    f"{self.name} must give targets in the shape of the values, and those of "
+                    f"{each.episode.id} are not."
+                )
 
     def _by_turn(self, episode: Episode, given: Any) -> list[Any]:
         if given is None or isinstance(given, Real):
@@ -122,6 +135,25 @@ class Estimator:
             found = type(given).__name__ if entries is None else len(entries)
             raise InputError(f"{self.name} must give an entry for each of the {count} {what}, not {found}.")
         return entries
+
+
+def _parameters(function: Callable[..., Any]) -> list[inspect.Parameter]:
+    try:
+        return list(inspect.signature(function, eval_str=True).parameters.values())
+    except NameError:
+        # A name that was imported for a type checker alone.
+        return list(inspect.signature(function).parameters.values())
+
+
+def _checkable(annotation: Any) -> Any:
+    """Give the type that an option is checked against. One that pydantic does not know takes anything."""
+    if annotation is inspect.Parameter.empty or isinstance(annotation, str):
+        return Any
+    try:
+        pydantic.TypeAdapter(annotation)
+    except pydantic.PydanticSchemaGenerationError:
+        return Any
+    return annotation
 
 
 def is_finite(advantages: Sequence[Sequence[Sequence[Any]]]) -> bool:
