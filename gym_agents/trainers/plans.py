@@ -82,12 +82,18 @@ def _trees(
             jobs += [_fork(job, attempts, *node) for node in nodes]
         for grown in (yield jobs):
             next(tree for tree in trees if any(each.id == grown.parent for each in tree)).append(grown)
-    # A leaf is tied to its root, since a parent in between may not be kept.
-    return [
-        replace(leaf, parent=tree[0].id) if leaf.parent else leaf
-        for tree in trees
-        for leaf in _some(tree, how.keep, rng)
-    ]
+    return [leaf for tree in trees for leaf in _pruned(tree, _some(tree, how.keep, rng))]
+
+
+def _pruned(tree: list[Episode], kept: list[Episode]) -> Iterator[Episode]:
+    """Tie each kept leaf to its nearest kept ancestor, or else to the root, at the turn where they part."""
+    staying = {each.id for each in (tree[0], *kept)}
+    gone = {each.id: each for each in tree if each.id not in staying}
+    for leaf in kept:
+        while parent := gone.get(leaf.parent or ""):
+            branch = min(leaf.branch_turn or 0, parent.branch_turn or 0)
+            leaf = replace(leaf, parent=parent.parent, branch_turn=branch)
+        yield leaf
 
 
 def _choices(job: Job, how: settings.Choice, size: int, rng: random.Random) -> Planning:

@@ -70,9 +70,9 @@ class Recipe(Strict):
     def sources(self, stage: Stage) -> tuple[Source, ...]:
         """Give the environments of a stage. Its own options go over those that it inherits."""
         owner = stage if stage.env or stage.mix else self
-        options = owner.env_options | stage.env_options
+        over = {} if owner is stage else stage.env_options
         return tuple(
-            Source(env=each.env, env_options=options | each.env_options, weight=each.weight)
+            Source(env=each.env, env_options=owner.env_options | each.env_options | over, weight=each.weight)
             for each in owner.mix or [Source(env=owner.env)]
         )
 

@@ -103,7 +103,7 @@ class Schedule:
         return sorted({player for venue in self.venues[stage_name] for player in venue.players.values()})
 
     def steps(self) -> Iterator[Step]:
-        """A mix is dealt so that each environment is always within one task of its share."""
+        """A mix is dealt so that each environment is always within about a task of its share."""
         number, drawn = 0, Counter[str]()
         for name, stage in self.recipe.stages.items():
             venues, dealt = self.venues[name], [0] * len(self.venues[name])

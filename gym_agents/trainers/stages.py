@@ -117,6 +117,9 @@ class Reinforcement(Sampled):
             and "counterfactuals" not in estimator.takes,
             "replay keeps old advantages, so it cannot go with a critic or a KL reward": self.replay
             and (self.critic or pays_kl),
+            "a sequence's ratio does not correct for replayed episodes: add `loss: {tis: {}}`": self.replay
+            and self.loss.ratio == "sequence"
+            and not self.loss.tis,
             "counterfactuals are not paid a KL reward, so it cannot go with them": pays_kl
             and plan in _NEEDS_PLAN.values(),
             "critic.warmup leaves no step for the policy": self.critic and self.critic.warmup >= self.steps,

@@ -7,6 +7,7 @@ import pytest
 from gym_agents import InputError, Task
 from gym_agents.agents import NoopAgent, OracleAgent, RandomAgent
 from gym_agents.rollout import Job, counterfactual_values, run_episodes
+from gym_agents.trainers.advantages.branches import _root_of
 from gym_agents.trainers.playing import play_groups
 from gym_agents.trainers.recipe import load_recipe
 from gym_agents.trainers.schedule import Schedule
@@ -35,7 +36,9 @@ def test_trees_share_their_stems_and_keep_some_leaves():
     assert (len(played.episodes), len(played.usable)) == (6 * 2 * 5, 6 * 2 * 3)
     assert all(fork.turns[: fork.branch_turn] == parent.turns[: fork.branch_turn] for fork, parent in forks)
     assert any(parent.parent for _, parent in forks) and len({fork.branch_turn for fork, _ in forks}) > 3
-    assert set(Counter(each.parent or each.id for each in played.usable).values()) == {3}
+    kept, roots = {each.id: each for each in played.usable}, {each.id for each in played.episodes[:12]}
+    trees = Counter(_root_of(each, kept) for each in played.usable)
+    assert trees == dict.fromkeys(roots, 3)
 
 
 def test_a_joint_tree_tries_every_number_of_joint_actions_at_each_depth():
@@ -142,6 +145,7 @@ def test_the_pool_holds_the_latest_snapshots_and_either_seat_learns():
         (DOORS, stage(critic={}), "can have no critic"),
         (DOORS, stage("ppo", critic={"kind": "central"}), "central critic values turns"),
         (DOORS, stage("ppo", replay={}), "replay keeps old advantages"),
+        (DOORS, stage("gspo", replay={}), "add `loss: {tis: {}}`"),
         (DOORS, stage(advantage="marginal"), "needs `rollout: muted`"),
         (DOORS, stage(rollout="muted"), "which grpo does not read"),
         (DOORS, stage(loss={"kl": {"form": "k1"}}), "no expected gradient"),
@@ -153,3 +157,22 @@ def test_the_pool_holds_the_latest_snapshots_and_either_seat_learns():
 def test_settings_that_do_not_go_together_are_refused(env, stages, message):
     with pytest.raises(InputError, match=message):
         schedule_of(env, stages)
+
+
+def test_a_stages_options_go_over_those_of_the_mix_that_it_inherits():
+    mix = [{"env": DOORS, "env_options": {"max_turns": 3}}, {"env": DOORS}]
+    stages = {"short": stage()["rl"], "long": stage(env_options={"max_turns": 9})["rl"]}
+    stages["own"] = stage(mix=mix, env_options={"max_turns": 7})["rl"]
+    venues = schedule_of("", stages, mix=mix, env_options={"max_turns": 4}).venues
+    limits = [[venue.source.options["max_turns"] for venue in own] for own in venues.values()]
+    assert limits == [[3, 4], [9, 9], [3, 7]]
+
+
+@pytest.mark.parametrize("keep", [None, 3])
+def test_a_leaf_has_the_turns_of_its_parent_up_to_its_branch(keep):
+    played, _ = play(DOORS, "tree_grpo", tasks=20, rollout={"rounds": 3, "keep": keep})
+    by_id = {each.id: each for each in played.episodes}
+    for leaf in filter(lambda each: each.parent, played.usable):
+        assert replies(leaf.turns[: leaf.branch_turn]) == replies(
+            by_id[leaf.parent].turns[: leaf.branch_turn]
+        )
