@@ -21,8 +21,10 @@ _PLOTS = (
 )
 
 
-def training_charts(metrics: Sequence[Mapping[str, Any]], marks: Sequence[Mark]) -> list[dict[str, Any]]:
-    """Chart each figure that the run has. `marks` are benchmarks of success, besides those in the metrics."""
+def training_charts(
+    metrics: Sequence[Mapping[str, Any]], marks: Mapping[str, Sequence[Mark]]
+) -> list[dict[str, Any]]:
+    """Chart each figure that the run has. `marks` are benchmarks by figure, besides those in the metrics."""
     last_step, charts = metrics[-1]["step"], []
     held_out = [(row["step"], each) for row in metrics for each in row.get("held_out", {}).values()]
     for title, name in _PLOTS:
@@ -36,7 +38,7 @@ def training_charts(metrics: Sequence[Mapping[str, Any]], marks: Sequence[Mark])
             for step, each in held_out
             if each.get(name) is not None
         ]
-        own += marks if name == "success_rate" else ()
+        own += [mark for mark in marks.get(name, ()) if mark[0] or mark not in own]
         if points or own:
             charts.append(_chart(title, points, own, last_step, is_rate=name.endswith("_rate")))
     losses = [(row["step"], row["loss"]) for row in metrics if row["method"] == "imitation" and row["loss"]]

@@ -71,9 +71,11 @@ def _samples(episodes: Iterable[Episode]) -> list[tuple[str, Episode]]:
     return [(outcome, episode) for outcome, alike in kept.items() for episode in alike]
 
 
-def _marks(results: Sequence[Result]) -> list[Mark]:
-    return [
-        (result.label, result.step, result.summary.success_rate, result.summary.interval)
-        for result in results
-        if result.step is not None and result.summary.success_rate is not None
-    ]
+def _marks(results: Sequence[Result]) -> dict[str, list[Mark]]:
+    marks: dict[str, list[Mark]] = {"success_rate": [], "mean_reward": []}
+    for result in results:
+        step, summary = result.step, result.summary
+        if step is not None and summary.success_rate is not None and summary.mean_reward is not None:
+            marks["success_rate"].append((result.label, step, summary.success_rate, summary.interval))
+            marks["mean_reward"].append(("", step, summary.mean_reward, None))
+    return marks
