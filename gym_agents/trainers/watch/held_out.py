@@ -3,6 +3,7 @@
 import json
 import shutil
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,10 +13,11 @@ from gym_agents.benchmarks.evaluation import Benchmark
 from gym_agents.benchmarks.lineup import Lineup
 from gym_agents.benchmarks.metrics import Summary, summarise
 from gym_agents.benchmarks.report import Result
+from gym_agents.core.episode import Episode
 from gym_agents.rollout.run_folder import read_episodes
 from gym_agents.trainers.recipe import Recipe
 from gym_agents.trainers.schedule import Schedule, Step, Venue
-from gym_agents.trainers.seating import learns
+from gym_agents.trainers.seating import learners_only
 
 EVALUATIONS = "evaluations"
 
@@ -43,11 +45,10 @@ def evaluate_held_out(
         }
         lineup = Lineup({seat: _named(venue.players[seat], agent) for seat, agent in agents.items()})
         name = f"step-{step:06}" + (f"-{number}" if len(venues) > 1 else "")
-        summary = benchmark_of(recipe, venue).run(lineup, folder / EVALUATIONS / name, False)
+        run = folder / EVALUATIONS / name
+        benchmark_of(recipe, venue).run(lineup, run, False)
         is_repeated = sum(each.source.env == venue.source.env for each in venues) > 1
-        figures[f"{venue.source.env} {number}" if is_repeated else venue.source.env] = _figures(
-            summary, venue
-        )
+        figures[f"{venue.source.env} {number}" if is_repeated else venue.source.env] = _figures(run)
     return figures
 
 
@@ -63,18 +64,26 @@ def first_and_last(folder: Path) -> list[Result]:
     runs = sorted(path.parent for path in (folder / EVALUATIONS).glob("step-*/summary.json"))
     ends = {_step_of(runs[0]), _step_of(runs[-1])} if runs else set()
     return [
-        Result(f"{_env_of(run)}, step {_step_of(run)}", summarise(read_episodes(run)), run, _step_of(run))
+        Result(f"{_settings_of(run)['env']}, step {_step_of(run)}", _summary_of(run), run, _step_of(run))
         for run in runs
         if _step_of(run) in ends
     ]
 
 
-def _figures(summary: Summary, venue: Venue) -> dict[str, Any]:
-    """Where only some seats learn, the figures are theirs."""
-    own = [each for seat, each in summary.by_seat.items() if learns(venue.players.get(seat, ""))]
-    names = ("success_rate", "interval", "mean_reward")
-    whole = {name: own[0][name] if len(own) == 1 else getattr(summary, name) for name in names}
-    return {"episodes": summary.episodes, "errors": summary.errors, **whole}
+def _figures(run: Path) -> dict[str, Any]:
+    summary, names = _summary_of(run), ("episodes", "errors", "success_rate", "interval", "mean_reward")
+    return {name: getattr(summary, name) for name in names}
+
+
+def _summary_of(run: Path) -> Summary:
+    """Where only some seats learn, the results are theirs."""
+    players = {seat: each["name"] for seat, each in _settings_of(run).get("seats", {}).items()}
+
+    def seated(episode: Episode) -> Episode:
+        seats = {name: replace(seat, player=players.get(name, "")) for name, seat in episode.seats.items()}
+        return learners_only(replace(episode, seats=seats))
+
+    return summarise(map(seated, read_episodes(run)))
 
 
 def _named(player: str, agent: Agent) -> NamedAgent:
@@ -85,5 +94,5 @@ def _step_of(run: Path) -> int:
     return int(run.name.split("-")[1])
 
 
-def _env_of(run: Path) -> str:
-    return str(json.loads((run / "run.json").read_text("utf-8"))["settings"]["env"])
+def _settings_of(run: Path) -> Any:
+    return json.loads((run / "run.json").read_text("utf-8"))["settings"]
