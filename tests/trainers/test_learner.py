@@ -1,6 +1,7 @@
 """Critics, seats, stored runs, resuming and faults, in whole training runs on the tiny tasks."""
 
 import json
+import re
 from pathlib import Path
 
 import peft
@@ -10,13 +11,15 @@ import transformers
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import gym_agents
-from benchmarks.tiny_tasks import Doors
-from gym_agents import InfrastructureError, InputError, Outcome, evaluate, read_episodes, train
+from benchmarks.tiny_tasks import Doors, Signals
+from gym_agents import GameOutcome, InfrastructureError, InputError, Outcome, evaluate, read_episodes, train
+from gym_agents.trainers.advantages import Estimate
 from gym_agents.trainers.local import critic, learner
 from gym_agents.trainers.local.players import Players
 from gym_agents.trainers.recipe import load_recipe
+from gym_agents.trainers.watch.held_out import first_and_last
 from tests.support.learning import DOORS, SIGNALS, metrics, recipe, stage, weights
-from tests.support.models import plain_logprobs
+from tests.support.models import plain_logprobs, save_tiny_model
 from tests.support.vllm_server import serve_vllm
 
 
@@ -72,13 +75,24 @@ def test_only_a_central_critic_sees_the_other_seats_secret(
     assert (opening[1].observation in seen) == sees_both and opening[0].reply not in seen
 
 
+def test_a_central_critic_reads_a_game_longer_than_its_context(tmp_path):
+    model = save_tiny_model(tmp_path / "model", family="gpt2", max_position_embeddings=96)
+    stages = stage("maac", steps=1, tasks=2)
+    train(
+        recipe(str(model), SIGNALS, stages, prompt={"template": "{{ observation }}{{ history[:0] }}"}),
+        tmp_path / "run",
+    )
+    [row] = metrics(tmp_path / "run")
+    assert row["value_loss"] is not None and not row["overflows"]
+
+
 def test_a_kl_reward_is_zero_at_first_and_then_the_log_ratio(starts, tmp_path, monkeypatch):
-    calls = spy(monkeypatch, learner, "estimate")
+    calls = spy(monkeypatch, learner.Learner, "_charged")
     stages = stage(
         "reinforce_pp", tasks=16, learning_rate=5e-3, loss={"kl": {"use": "reward", "weight": 0.5}}
     )
     train(recipe(starts[DOORS], DOORS, stages), tmp_path)
-    first, second = (arguments[0].groups[0][0].turns[0] for arguments, _ in calls)
+    first, second = (batch.groups[0][0].turns[0] for _, batch in calls)
     network, tokens = transformers.AutoModelForCausalLM.from_pretrained(starts[DOORS]), second.tokens
     before = plain_logprobs(network, [*tokens.added, *tokens.sampled])[-len(tokens.sampled) :].sum().item()
     assert abs(first.rewards.get("kl", 0)) < 1e-4 < abs(second.rewards["kl"])
@@ -103,6 +117,41 @@ def test_each_adapter_is_trained_in_its_own_stage_and_loads_alone(starts, tmp_pa
     expected = plain_logprobs(network, [*tokens.added, *tokens.sampled])[-len(tokens.sampled) :]
     assert tokens.logprobs == pytest.approx(expected.tolist(), abs=1e-4)
     assert all(row["logprob_gap"] < 1e-3 for row in metrics(tmp_path))
+
+
+def test_a_named_policy_of_the_model_is_found_in_a_later_stage_too(starts, tmp_path):
+    first = recipe(starts[SIGNALS], SIGNALS, stage(steps=1, seats={"left": "train:old"}))
+    model = Path(train(first, tmp_path / "first").checkpoint)
+    stages = {"one": stage(steps=1)["rl"], "two": stage(steps=1, seats={"left": "frozen:old"})["rl"]}
+    last = Path(train(recipe(str(model), SIGNALS, stages), tmp_path / "second").checkpoint)
+    assert not torch.equal(weights(model / "policies/old"), weights(model))
+    assert torch.equal(weights(model / "policies/old"), weights(last / "policies/old"))
+
+
+def test_a_policy_that_joins_in_a_later_stage_is_not_reported_as_stale(starts, tmp_path):
+    stages = {"one": stage(steps=1)["rl"], "two": stage(steps=1, seats={"left": "train:new"})["rl"]}
+    train(recipe(starts[SIGNALS], SIGNALS, stages), tmp_path)
+    assert [row["staleness"] for row in metrics(tmp_path)] == [0, 0]
+
+
+class Lopsided(Signals):
+    """Two seats always win, and the third always loses."""
+
+    seats = ("left_0", "right_0", "right_1")
+
+    def act(self, actions):
+        rewards = {seat: {"task": -2.0 if seat == "left_0" else 1.0} for seat in self.seats}
+        return GameOutcome(done=True, rewards=rewards, success=self.seats[1:])
+
+
+def test_held_out_figures_and_the_report_are_those_of_the_learning_seats(starts, tmp_path):
+    env, stages = f"{__name__}:Lopsided", stage(steps=1, tasks=1, seats={"left": "random"})
+    train(recipe(starts[SIGNALS], env, stages, evaluation={"every": 1, "tasks": 4}), tmp_path)
+    held_out = metrics(tmp_path)[0]["held_out"][env]
+    assert (held_out["success_rate"], held_out["mean_reward"]) == (1, 1)
+    assert [each.summary.success_rate for each in first_and_last(tmp_path)] == [1, 1]
+    rewards = (tmp_path / "report.html").read_text().split('aria-label="Mean reward"')[1].split("</svg>")[0]
+    assert sorted(re.findall(r'cx="([0-9.]+)" cy="0.0" r="5"', rewards)) == ["0.0", "720.0"]
 
 
 def test_adapters_share_one_copy_of_the_base(starts, tmp_path):
@@ -157,7 +206,9 @@ def test_rejection_sampling_trains_on_distinct_successes_alone(starts, tmp_path)
 
 
 def test_a_checkpoint_is_shown_the_prompt_that_it_was_trained_with(starts, tmp_path):
-    settings = recipe(starts[DOORS], DOORS, stage(steps=1), prompt={"choices": True, "history": 1})
+    # This prompt is new to the model, so it is the penalty that gives a signal.
+    stages = stage("rebn", steps=1, invalid_penalty=0.1)
+    settings = recipe(starts[DOORS], DOORS, stages, prompt={"choices": True, "history": 1})
     checkpoint = train(settings, tmp_path / "run").checkpoint
     evaluate(DOORS, f"hf:{checkpoint}", tmp_path / "eval", tasks=1, max_tokens=2)
     [played] = read_episodes(tmp_path / "eval")
@@ -249,6 +300,35 @@ def test_an_overflow_can_be_scored_as_the_agents_failure(starts, tmp_path):
     stages = stage(steps=1, group_size=4, overflow="score")
     train(recipe(starts[DOORS], "Unreliable-v0", stages, env_options={"fault": "overflow"}), tmp_path)
     assert warned(tmp_path) == [["overflow"]] and metrics(tmp_path)[0]["trained_groups"]
+
+
+class Thankless(Doors):
+    def act(self, action):
+        return Outcome("owl", done=self.turn == 2)
+
+
+@pytest.mark.parametrize("method", ["grpo", "reinforce_pp", "ppo"])
+def test_a_kl_reward_alone_is_no_signal(starts, tmp_path, method):
+    stages = stage(method, steps=1, loss={"kl": {"use": "reward", "weight": 0.1}})
+    checkpoint = train(recipe(starts[DOORS], f"{__name__}:Thankless", stages), tmp_path).checkpoint
+    assert warned(tmp_path) == [["no signal"]]
+    assert torch.equal(weights(checkpoint), weights(starts[DOORS]))
+
+
+def test_a_corridor_leaves_replayed_episodes_their_ratio(starts, tmp_path):
+    train(recipe(starts[DOORS], DOORS, stage("epo", learning_rate=5e-3, replay={})), tmp_path)
+    first, second = metrics(tmp_path)
+    assert first["clip_fraction"] == 0 < second["clip_fraction"]
+
+
+def flat_targets(groups, values):
+    returns = [[episode.reward for episode in group] for group in groups]
+    return Estimate(returns, returns)
+
+
+def test_targets_of_another_shape_than_the_values_are_refused(starts, tmp_path):
+    with pytest.raises(InputError, match="targets in the shape of the values"):
+        train(recipe(starts[DOORS], DOORS, stage("ppo", advantage=f"{__name__}:flat_targets")), tmp_path)
 
 
 def not_a_number(groups):

@@ -134,7 +134,23 @@ def _joint_transcript(episode: Episode, model: HFModel) -> list[Reading]:
                 reading.mask.append(True)
                 reading.turns.append(index)
         write("".join(f"{turn.seat} says: {turn.reply}\n" for _, turn in step))
-    return [reading] if reading.turns else []
+    return _windows(reading, model.context_length)
+
+
+def _windows(whole: Reading, limit: int) -> list[Reading]:
+    """Cut a reading that is longer than the context. Each later part begins half a context before."""
+    parts: list[Reading] = []
+    start = 0
+    for place, turn in zip(np.flatnonzero(whole.mask).tolist(), whole.turns, strict=True):
+        if place - start >= limit or not parts:
+            start = place - limit // 2 if place >= limit else 0
+            parts.append(Reading([], [], [], whole.critic))
+        part = parts[-1]
+        added = whole.ids[start + len(part.ids) : place + 1]
+        part.ids += added
+        part.mask += [False] * (len(added) - 1) + [True]
+        part.turns.append(turn)
+    return parts
 
 
 def _with_value_head(model: HFModel) -> HFModel:

@@ -74,7 +74,7 @@ class Learner:
 
     def learn(self, step: Step, episodes: Sequence[Episode], earlier: Sequence[Figures]) -> Updates[Figures]:
         """Ask for updates, and give the step's figures. `earlier` has the stage's earlier ones."""
-        batch = self._batch(episodes)
+        batch = batch_of(episodes, self._stage)
         figures: Figures = {"groups": len(batch.groups), "skipped_updates": 0} | self._diagnose(step, batch)
         by_group = self._credit(step, batch, figures)
         figures["trained_groups"] = len(by_group)
@@ -103,10 +103,10 @@ class Learner:
 
     def remember(self, step: Step, episodes: Sequence[Episode]) -> None:
         """Refill the replay buffers with a step that was taken before the run was resumed."""
-        self._store(step, self._credit(step, self._batch(episodes), {"skipped_updates": 0}))
+        self._store(step, self._credit(step, batch_of(episodes, self._stage), {"skipped_updates": 0}))
 
-    def _batch(self, episodes: Sequence[Episode]) -> Batch:
-        batch, rl = batch_of(episodes, self._stage), self._rl
+    def _charged(self, batch: Batch) -> Batch:
+        rl = self._rl
         if rl and rl.loss.kl and rl.loss.kl.use == "reward":
             arguments = self._references, rl.loss.kl, rl.temperature, self._budget
             return replace(batch, groups=[probes.with_kl_rewards(each, *arguments) for each in batch.groups])
@@ -124,6 +124,7 @@ class Learner:
         """Estimate advantages, train the critics on their targets, and give the rows that have a signal."""
         if not batch.groups:
             return []
+        uncharged, batch = batch, self._charged(batch)
         values, readings = self._critics.read(batch.groups) if self._critics else (None, [])
         decode = self._players.policies[SHARED].template.decode
         result = estimate(batch, self._stage, values=values, decode=decode)
@@ -139,7 +140,12 @@ class Learner:
             self._train_critics(step, readings, self._rl.critic.learning_rate, figures)
             figures["critic_warmup"] = step.index < self._rl.critic.warmup
             # With equal returns, advantages are the critic's errors alone, which whitening would blow up.
-            if figures["critic_warmup"] or not returns_differ(batch.groups):
+            if figures["critic_warmup"] or not returns_differ(uncharged.groups):
+                return []
+        elif batch is not uncharged:
+            # A KL reward makes any returns differ, at first by rounding noise alone.
+            earned = estimate(uncharged, self._stage, decode=decode)
+            if not rows_of(uncharged.groups, earned.advantages):
                 return []
         return rows_of(batch.groups, result.advantages)
 
@@ -178,9 +184,7 @@ class Learner:
         entropies: dict[int, list[float]] = defaultdict(list)
         for name, groups in by_policy.items():
             rows = [row for group in groups for row in group]
-            # GSPO's bounds are narrower than the gap between a sampler's arithmetic and a trainer's.
-            if loss.tis or loss.corridor or loss.ratio == "sequence":
-                probes.rescore(self._players.policies[name], rows, temperature, self._budget, entropies)
+            probes.rescore(self._players.policies[name], rows, loss, temperature, self._budget, entropies)
             if loss.kl and loss.kl.use == "loss":
                 measured = measure(self._references[name], rows, temperature, self._budget)
                 for row, (logprobs, _) in zip(rows, measured, strict=True):

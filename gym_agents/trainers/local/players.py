@@ -29,12 +29,10 @@ class Players:
         self._others: dict[str, Agent] = {}
 
     def load(self, name: str, checkpoint: Path | None) -> HFModel:
-        """Load another copy of a policy. One that a checkpoint lacks starts as the shared one."""
-        folder = checkpoint or Path(self._recipe.model)
-        own = policy_folder(folder, name)
-        return load_policy(
-            self._recipe, own if own != folder and own.is_dir() else checkpoint, self.policies[SHARED]
-        )
+        """Load another copy of a policy. One that no checkpoint holds starts as the shared one."""
+        holders = filter(None, (checkpoint, Path(self._recipe.model))) if name != SHARED else ()
+        own = filter(Path.is_dir, (policy_folder(folder, name) for folder in holders))
+        return load_policy(self._recipe, next(own, checkpoint), self.policies[SHARED])
 
     def admit(self, players: Iterable[str], checkpoint: Path | None) -> None:
         for name in map(policy_of, players):

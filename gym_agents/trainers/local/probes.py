@@ -19,7 +19,7 @@ from gym_agents.trainers.local.update import measure
 from gym_agents.trainers.losses import kl_divergence
 from gym_agents.trainers.rows import Row, build_rows
 from gym_agents.trainers.seating import policy_of
-from gym_agents.trainers.settings import Kl
+from gym_agents.trainers.settings import Kl, Loss
 
 
 def with_kl_rewards(
@@ -55,11 +55,20 @@ def with_kl_rewards(
 
 
 def rescore(
-    policy: HFModel, rows: Sequence[Row], temperature: float, budget: int, by_turn: dict[int, list[float]]
+    policy: HFModel,
+    rows: Sequence[Row],
+    loss: Loss,
+    temperature: float,
+    budget: int,
+    by_turn: dict[int, list[float]],
 ) -> None:
-    """Give rows the trainer's own log-probabilities, and add their tokens' entropies to `by_turn`."""
+    """Give rows the trainer's own log-probabilities, and `by_turn` their entropies, if the loss needs it."""
+    # GSPO's bounds are narrower than the gap between a sampler's arithmetic and a trainer's.
+    needs_own = loss.tis or loss.ratio == "sequence"
+    if not (needs_own or loss.corridor):
+        return
     for row, (logprobs, entropies) in zip(rows, measure(policy, rows, temperature, budget), strict=True):
-        row.old = logprobs
+        row.old = logprobs if needs_own else None
         for turn, entropy in zip(row.masked(row.turns), entropies, strict=True):
             by_turn[turn].append(entropy)
 

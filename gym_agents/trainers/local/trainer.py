@@ -60,7 +60,6 @@ class LocalTrainer:
             with Monitor(self.folder, self.settings, len(steps), saved, enabled=progress) as monitor:
                 if saved < len(steps):
                     players, served = loaded or self._load(checkpoint)
-                    players.set_version(saved)
                     later = (each for each in read_episodes(self.folder) if step_of(each.group) > saved)
                     collector = Collector(self.schedule, players, log, Leftovers(later), self.stored, served)
                     self._stages(steps, saved, collector, monitor)
@@ -83,6 +82,7 @@ class LocalTrainer:
             checkpoint = latest_checkpoint(self._checkpoints)[1]
             players.admit(self.schedule.players(name), checkpoint)
             if left:
+                players.set_version(left[0].number - 1)
                 learner = Learner(self.schedule, name, players, origin)
                 if checkpoint and saved >= left[0].number - 1:
                     restore_state(
