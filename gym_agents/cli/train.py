@@ -1,5 +1,7 @@
 """`gym-agents train`."""
 
+from pathlib import Path
+
 import click
 
 from gym_agents.cli.shared import (
@@ -40,7 +42,8 @@ def command(
             click.echo(f"Wrote {path}", err=True)
     else:
         checkpoints = [(f"After {stage}", path) for stage, path in result.checkpoints.items()]
-        print_table([("Steps", result.steps), *checkpoints, ("Report", f"{result.out}/report.html")])
+        report = [("Report", str(path)) for path in Path(result.out).glob("report.html")]
+        print_table([("Steps", result.steps), *checkpoints, *report])
     if result.errors:
         click.echo(f"{result.errors} episodes were lost to errors, and were left out of training.", err=True)
     return 1 if result.errors else 0

@@ -24,6 +24,7 @@ def make(task, **options):
     return gym_agents.make("MiniWoB-v0", task=task, timeout=60, **options)
 
 
+@pytest.mark.slow
 def test_check_passes():
     report = gym_agents.check(
         "MiniWoB-v0", options={"task": "click-link", "timeout": 60, "max_turns": 4}, tasks=1

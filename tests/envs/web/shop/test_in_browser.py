@@ -1,6 +1,8 @@
 import random
 from contextlib import closing
 
+import pytest
+
 import gym_agents
 from gym_agents.envs.web.shop.addresses import address_of
 from tests.support.browser import needs_browser
@@ -23,6 +25,7 @@ def by_label(env, action):
     return action
 
 
+@pytest.mark.slow
 def test_check_passes_in_the_browser():
     report = gym_agents.check(
         "WebShop-v0", options={"browser": True, "max_turns": 5, "timeout": 120}, tasks=1

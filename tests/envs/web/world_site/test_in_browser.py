@@ -53,6 +53,7 @@ def saved(folder, spec=None, **task):
     return folder / "shop"
 
 
+@pytest.mark.slow
 def test_check_passes_in_the_browser():
     report = gym_agents.check(
         "WorldSite-v0", options={"size": "minimal", "max_turns": 8, "timeout": 120}, tasks=1
