@@ -100,10 +100,10 @@ def _joint_advantages(group: Group, gamma: float) -> dict[_Move, float]:
     following: dict[_Move | None, list[_Move]] = defaultdict(list)
     for episode in sorted(group, key=lambda each: each.branch_turn or 0):
         path = _path(episode, episodes)
-        own = {move: 0.0 for move in path if move not in rewards}
+        own, leads = {move: 0.0 for move in path if move not in rewards}, episode.leads
         for turn in episode.turns:
-            if (episode.id, turn.step) in own and turn.seat in episode.leads:
-                own[episode.id, turn.step] += turn.reward / len(episode.leads)
+            if (episode.id, turn.step) in own and turn.seat in leads:
+                own[episode.id, turn.step] += turn.reward / len(leads)
         rewards |= own
         for before, move in zip([None, *path], path, strict=False):
             following[before] += [move] if move in own else []
@@ -116,10 +116,10 @@ def _joint_advantages(group: Group, gamma: float) -> dict[_Move, float]:
     advantages: dict[_Move, float] = {}
     for before in sorted(following, key=lambda move: move[1] if move else -1):
         siblings = following[before]
-        centred = standardise([q[move] for move in siblings], std=False)
         if len(siblings) == 1 and before:
             advantages[siblings[0]] = advantages[before]
         elif siblings:
+            centred = standardise([q[move] for move in siblings], std=False)
             advantages |= zip(siblings, (centred / max(float(centred.std()), 1e-6)).tolist(), strict=True)
     return advantages
 
