@@ -19,7 +19,7 @@ from learning_studies import STUDIES, Study
 from tiny_tasks import save_tiny_model
 
 import gym_agents
-from gym_agents.benchmarks.intervals import crossed_interval
+from gym_agents.benchmarks.intervals import crossed_interval, mean_interval
 from gym_agents.benchmarks.metrics import describe_mean
 
 START = "start"
@@ -94,6 +94,7 @@ def compare(
         "end": [float(np.mean(results)) for results, _ in runs],
         "gain": float(gains.mean()),
         "interval": crossed_interval(gains.tolist()),
+        "least": min((mean_interval([[gain] for gain in seed]) or seed)[0] for seed in gains.tolist()),
         "episodes": [sum(row["episodes"] for row in metrics) for _, metrics in runs],
         "curves": [[round(row[curve], 4) for row in metrics] for _, metrics in runs],
     }
@@ -138,14 +139,14 @@ def main() -> int:
             found[label] = found.get(label, {}) | {"control" if control else "method": result}
     (given.out / "results.json").write_text(json.dumps(found))
     (given.out / "curves.svg").write_text(plot(found))
-    print(
-        "| Study and method | Start | Trained, by seed | Gain | The control's gain |\n|---|---|---|---|---|"
-    )
+    print("| Study and method | Start | Trained, by seed | Least gain | Gain | The control's gain |")
+    print("|---" * 6 + "|")
     as_expected = True
     for label, both in found.items():
         ends = ", ".join(f"{end:.2f}" for end in both["method"]["end"])
         gains = " | ".join(describe_mean(each["gain"], each["interval"], 2) for each in both.values())
-        print(f"| {label} | {np.mean(both['method']['start']):.2f} | {ends} | {gains} |")
+        start, least = np.mean(both["method"]["start"]), both["method"]["least"]
+        print(f"| {label} | {start:.2f} | {ends} | {least:.2f} | {gains} |")
         for kind, each in both.items():
             as_expected &= (each["interval"] is not None and each["interval"][0] > 0) == (kind == "method")
     return 0 if as_expected else 1
