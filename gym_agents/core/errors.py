@@ -53,9 +53,15 @@ def unknown_name(kind: str, name: object, known: Iterable[str]) -> str:
     return f"Unknown {kind} {shown!r}. Choose from: {', '.join(names[:20])}{more}"
 
 
+def is_installed(module: str) -> bool:
+    """A mere folder of that name imports too, as an empty namespace, and does not count."""
+    spec = importlib.util.find_spec(module)
+    return spec is not None and spec.origin is not None
+
+
 def require_extra(extra: str, *modules: str) -> None:
     """Stop with the install command unless the modules of an optional extra are present."""
-    missing = [module for module in modules if importlib.util.find_spec(module) is None]
+    missing = [module for module in modules if not is_installed(module)]
     if missing:
         raise InputError(
             f'This needs {", ".join(missing)}. In the gym-agents checkout, run: pip install ".[{extra}]"'

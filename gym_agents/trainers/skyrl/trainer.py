@@ -3,12 +3,11 @@
 import subprocess
 import sys
 from contextlib import closing
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 from gym_agents.agents.prompt import PROMPT_FILE
-from gym_agents.core.errors import InfrastructureError, InputError, require_extra
+from gym_agents.core.errors import InfrastructureError, InputError, is_installed, require_extra
 from gym_agents.core.files import write_json
 from gym_agents.core.outputs import claim_folder
 from gym_agents.rollout.run_folder import MANIFEST, RUN_FORMAT
@@ -39,7 +38,7 @@ class SkyrlTrainer:
     def run(self, *, progress: bool) -> list[dict[str, Any]]:
         """SkyRL shows and logs its own figures. An episode that fails stops it, so no step has errors."""
         folder, steps = self._assignment.folder.resolve(), self._stage.steps
-        if not find_spec("skyrl"):
+        if not is_installed("skyrl"):
             raise InputError("This needs skyrl and a GPU. Run: pip install -r trainers/gpu/skyrl.txt")
         settings = self._checked_settings(folder / "skyrl")
         with claim_folder(folder, MANIFEST, RUN_FORMAT, self._assignment.settings):
@@ -67,7 +66,7 @@ class SkyrlTrainer:
         for row in {row["data_source"]: row for row in self._rows}.values():
             with closing(SkyrlEnv(extras=row)) as env:
                 env.init(row["prompt"])
-        if find_spec("skyrl"):
+        if is_installed("skyrl"):
             from gym_agents.trainers.skyrl.launch import config_of
 
             config_of(settings)

@@ -1,7 +1,6 @@
 """`trainer: trl`: an ordinary run, in whose RL stages TRL takes the optimiser steps."""
 
 import os
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +11,7 @@ from transformers.integrations.integration_utils import (
 )
 from trl.trainer.grpo_config import GRPOConfig
 
-from gym_agents.core.errors import InputError
+from gym_agents.core.errors import InputError, is_installed
 from gym_agents.core.files import write_json
 from gym_agents.trainers.handover import DRY_RUN, make_folder
 from gym_agents.trainers.local.collector import Collector
@@ -51,7 +50,7 @@ class TrlTrainer(LocalTrainer):
         verify_recipe(self.schedule.recipe)
         if os.environ.get("WORLD_SIZE", "1") != "1":
             raise InputError("The trl trainer runs in one process. To train on several GPUs, use verl.")
-        if options_of(self.schedule).use_vllm and not find_spec("vllm"):
+        if options_of(self.schedule).use_vllm and not is_installed("vllm"):
             raise InputError("use_vllm needs vllm. Run: pip install -r trainers/gpu/trl.txt")
         config, *_ = map(self._config, self._arguments)
         # TRL would find this out only once the stages before its own had been trained.

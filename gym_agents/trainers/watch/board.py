@@ -1,16 +1,17 @@
 """Copies each step's figures to TensorBoard's files, if that is installed."""
 
-import importlib.util
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
+
+from gym_agents.core.errors import is_installed
 
 
 class Board:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._writer: Any = None
-        self._is_installed = importlib.util.find_spec("tensorboard") is not None
+        self._is_installed = is_installed("tensorboard")
 
     def write(self, row: Mapping[str, Any]) -> None:
         if not self._is_installed:

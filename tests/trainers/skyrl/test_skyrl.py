@@ -137,7 +137,7 @@ def test_the_launched_commands_export_becomes_the_checkpoint(tmp_path_factory, t
     tiny_tokenizer("{{ motto }}" + CHATML).save_pretrained(model)
     settings = recipe(model, prompt={"system": "Be brief."}, template_options={"motto": "Onward."})
     installed = iter([True, False] * 3)
-    monkeypatch.setattr(trainer, "find_spec", lambda name: next(installed))
+    monkeypatch.setattr(trainer, "is_installed", lambda name: next(installed))
     monkeypatch.setattr(trainer, "LAUNCH", (sys.executable, "-c", "raise SystemExit(3)"))
     with pytest.raises(InfrastructureError, match="status 3"):
         train(settings, tmp_path)
@@ -150,7 +150,7 @@ def test_the_launched_commands_export_becomes_the_checkpoint(tmp_path_factory, t
 
 
 def test_a_run_without_skyrl_says_how_to_install_it(tiny_model, tmp_path, monkeypatch):
-    monkeypatch.setattr(trainer, "find_spec", lambda name: None)
+    monkeypatch.setattr(trainer, "is_installed", lambda name: None)
     with pytest.raises(InputError, match=r"trainers/gpu/skyrl\.txt"):
         train(recipe(tiny_model), tmp_path)
 

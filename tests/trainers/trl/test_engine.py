@@ -60,7 +60,7 @@ def batches(monkeypatch):
     monkeypatch.setattr(vllm_generation, "LLM", StandIn, raising=False)
     monkeypatch.setattr(vllm_generation, "SamplingParams", SimpleNamespace, raising=False)
     monkeypatch.setattr(vllm_generation, "is_vllm_available", lambda **_: True)
-    monkeypatch.setattr(trainer, "find_spec", lambda name: True)
+    monkeypatch.setattr(trainer, "is_installed", lambda name: True)
     # TRL sets the variables of a distributed launch.
     with mock.patch.dict(os.environ):
         yield StandIn.batches
@@ -120,7 +120,7 @@ def test_a_failing_engine_stops_the_run(tiny_model, tmp_path, batches, monkeypat
 
 
 def test_a_missing_vllm_is_named_before_anything_is_trained(tiny_model, tmp_path, monkeypatch):
-    monkeypatch.setattr(trainer, "find_spec", lambda name: None)
+    monkeypatch.setattr(trainer, "is_installed", lambda name: None)
     with pytest.raises(InputError, match=r"trainers/gpu/trl\.txt"):
         train(recipe(tiny_model, **VLLM), tmp_path / "run")
     assert not (tmp_path / "run").exists()
