@@ -15,6 +15,7 @@ FROM system AS build
 ARG EXTRAS=docker,mcp,parquet
 COPY pyproject.toml constraints.txt README.md /source/
 COPY gym_agents /source/gym_agents
+COPY trainers /source/trainers
 # Not under /usr, which a sandbox can read: the package holds the generators, and so the answers.
 RUN python3 -m venv /opt/gym-agents \
     && /opt/gym-agents/bin/pip install --no-cache-dir --constraint /source/constraints.txt "/source[${EXTRAS}]"

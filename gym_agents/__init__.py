@@ -39,6 +39,7 @@ if TYPE_CHECKING:
     from gym_agents.synthesis.from_db.job import synth_from_db
     from gym_agents.synthesis.from_prompt.job import synth_from_prompt
     from gym_agents.synthesis.procedural.job import synth_worlds
+    from gym_agents.trainers.catalog import list_recipes
     from gym_agents.trainers.quickstart import quickstart
     from gym_agents.trainers.stored import estimate_advantages
     from gym_agents.trainers.training import train
@@ -74,6 +75,7 @@ __all__ = [
     "extract_action",
     "freeze_suite",
     "list_envs",
+    "list_recipes",
     "make",
     "new",
     "parse_tool_call",
@@ -103,6 +105,7 @@ _LAZY = {
     "evaluate_suite": "benchmarks.suites.playing",
     "export": "benchmarks.export",
     "freeze_suite": "benchmarks.suites.freezing",
+    "list_recipes": "trainers.catalog",
     "new": "envs.scaffold.package",
     "quickstart": "trainers.quickstart",
     "read_episodes": "rollout.run_folder",

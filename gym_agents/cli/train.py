@@ -28,7 +28,11 @@ from gym_agents.cli.shared import (
 def command(
     recipe: str, overrides: tuple[str, ...], out: str, dry_run: bool, executor: str, as_json: bool
 ) -> int:
-    """Train a model as the YAML file RECIPE says. KEY=VALUE overrides a key, as in stages.grpo.steps=5."""
+    """Train a model as a recipe says.
+
+    RECIPE is a YAML file, or a name from `list --recipes`. KEY=VALUE overrides a key, as in
+    stages.grpo.steps=5.
+    """
     from gym_agents.trainers.recipe import load_recipe, recipe_yaml
     from gym_agents.trainers.training import train
 

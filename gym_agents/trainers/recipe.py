@@ -3,7 +3,6 @@
 import copy
 import os
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import pydantic
@@ -14,6 +13,7 @@ from gym_agents.agents.prompt import Prompt
 from gym_agents.core.errors import InputError
 from gym_agents.core.files import read_text
 from gym_agents.core.schema import Strict, parse_assignment, parse_yaml, validate
+from gym_agents.trainers.catalog import recipe_path
 from gym_agents.trainers.settings import Count, Evaluation, Lora, Sampler, Source
 from gym_agents.trainers.stages import Stage
 
@@ -97,11 +97,11 @@ class Recipe(Strict):
 
 
 def load_recipe(source: str | os.PathLike[str] | Mapping[str, Any], overrides: Sequence[str] = ()) -> Recipe:
-    """Read a recipe from a YAML file or a mapping, and apply overrides such as `stages.grpo.steps=5`."""
+    """Read a YAML file, a built-in recipe or a mapping, and apply overrides such as `stages.grpo.steps=5`."""
     if isinstance(source, Mapping):
         name, data = "The recipe", copy.deepcopy(dict(source))
     else:
-        name, data = str(source), parse_yaml(read_text(Path(source)), source)
+        name, data = str(source), parse_yaml(read_text(recipe_path(source)), source)
     if not isinstance(data, dict):
         raise InputError(f"{name} must hold keys and values, such as `env: ToolWorld-v0`.")
     for override in overrides:
