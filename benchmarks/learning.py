@@ -19,8 +19,12 @@ from learning_studies import STUDIES, Study
 from tiny_tasks import save_tiny_model
 
 import gym_agents
+from gym_agents.agents.chat import ChatAgent
 from gym_agents.benchmarks.intervals import crossed_interval, mean_interval
 from gym_agents.benchmarks.metrics import describe_mean
+from gym_agents.models.protocol import Sampling
+from gym_agents.trainers.local.policy import load_policy
+from gym_agents.trainers.recipe import load_recipe
 
 START = "start"
 
@@ -63,16 +67,14 @@ class Trial:
         recipe = study.recipe | {"model": model, "stages": stages, "seed": seed}
         overrides = [each for each in self.overrides if name != START or not each.startswith("stages.")]
         trained = gym_agents.train(recipe, self.folder / name, overrides=overrides)
+        # Loaded as the trainer loads it, so that it runs at the recipe's precision.
+        policy = load_policy(load_recipe(trained.recipe), Path(trained.checkpoint))
         summary = gym_agents.evaluate(
             study.recipe["env"],
-            f"hf:{trained.checkpoint}",
+            ChatAgent(policy, Sampling(1.0, study.recipe["max_tokens"])),
             run,
             options=study.recipe.get("env_options", {}) | {"split": self.split},
             tasks=study.tasks,
-            temperature=1.0,
-            max_tokens=study.recipe["max_tokens"],
-            concurrency=100,
-            device=trained.recipe["device"],
         )
         if trained.errors or summary.errors:
             raise SystemExit(f"Episodes of {self.folder / name} were lost to errors.")

@@ -10,6 +10,8 @@ from transformers import AttentionInterface
 from gym_agents.models.hf.tree import Layout
 
 TREE_ATTENTION = "gym_agents_tree"
+# On a CPU, torch's fused attention gains nothing from bf16. Plain products do, but keep every score in memory.
+_MOST_UNFUSED_KEYS = 1024
 
 Store = Callable[[int, torch.Tensor, torch.Tensor, torch.Tensor], tuple[torch.Tensor, torch.Tensor]]
 """Takes a layer's number, the new nodes and their keys and values; gives those of all nodes, by number."""
@@ -38,12 +40,12 @@ class _TreePass:
         queries = query.unflatten(1, (-1, sharing)).transpose(0, 1).flatten(1, 2)[None]
         masks = self._masks_for(sharing, query.dtype)
         outputs = [
-            torch.nn.functional.scaled_dot_product_attention(
+            _attention(
                 bundle_queries,
                 key.index_select(0, keys).transpose(0, 1)[None],
                 value.index_select(0, keys).transpose(0, 1)[None],
-                attn_mask=mask,
-                scale=scale,
+                mask,
+                scale,
             )
             for bundle_queries, keys, mask in zip(
                 queries.split([len(mask) for mask in masks], dim=2), self._keys, masks, strict=True
@@ -58,6 +60,15 @@ class _TreePass:
                 for visible in self._visible
             ]
         return self._masks[sharing, dtype]
+
+
+def _attention(
+    query: torch.Tensor, key: torch.Tensor, value: torch.Tensor, mask: torch.Tensor, scale: float | None
+) -> torch.Tensor:
+    if query.is_cpu and query.dtype == torch.bfloat16 and mask.shape[1] <= _MOST_UNFUSED_KEYS:
+        scores = torch.baddbmm(mask, query[0], key[0].mT, alpha=scale or query.shape[-1] ** -0.5)
+        return torch.bmm(scores.softmax(-1), value[0])[None]
+    return torch.nn.functional.scaled_dot_product_attention(query, key, value, attn_mask=mask, scale=scale)
 
 
 def _tree_attention(

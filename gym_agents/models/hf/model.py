@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import torch
+from peft.tuners import lora
 
 from gym_agents.core.episode import Tokens
 from gym_agents.core.errors import InfrastructureError
@@ -46,6 +47,10 @@ class HFModel:
             self._base.config.get_text_config(), "max_position_embeddings", 1 << 20
         )
         self._bf16 = bf16
+        for layer in network.modules():
+            if bf16 and isinstance(layer, lora.LoraLayer):
+                # Autocast would only undo peft's cast of each input to the adapter's float32.
+                layer.cast_input_dtype_enabled = False
         self._drafter = Drafter()
         self._sampler: TreeSampler | PlainSampler | None = None
         self._unmerge: Callable[[], None] = lambda: None
