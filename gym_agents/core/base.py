@@ -5,7 +5,7 @@ import random
 from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Any, Self
 
-from gym_agents.core.errors import InputError, ReplayError, require_count, unknown_name
+from gym_agents.core.errors import InputError, ReplayError, require_choice, require_count, unknown_name
 from gym_agents.core.hashing import derive_rng, digest, split_by_content
 from gym_agents.core.options import parameters_of
 
@@ -75,10 +75,9 @@ class EnvBase:
     ) -> None:
         for name in _unknown:
             raise InputError(unknown_name("option", name, parameters_of(type(self))[0]))
-        if split not in self.splits:
-            raise InputError(unknown_name("split", split, self.splits))
-        if render_mode not in (None, "ansi"):
-            raise InputError(unknown_name("render mode", render_mode, ["ansi"]))
+        require_choice("split", split, self.splits)
+        if render_mode is not None:
+            require_choice("render mode", render_mode, ["ansi"])
         if max_turns is not None:
             require_count("max_turns", max_turns)
             self.max_turns = max_turns

@@ -1,10 +1,12 @@
-"""Errors, sorted by whose fault they are."""
+"""Errors, sorted by whose fault they are, and the checks of a setting that raise them."""
 
 import difflib
 import importlib.util
+import math
 import traceback
 from collections.abc import Iterable
 from pathlib import Path
+from typing import TypeGuard
 
 
 class GymAgentsError(Exception):
@@ -68,7 +70,35 @@ def require_extra(extra: str, *modules: str) -> None:
         )
 
 
-def require_count(name: str, value: object, minimum: int = 1) -> None:
-    """Refuse anything but a whole number of at least `minimum`."""
+def require_choice(kind: str, name: object, known: Iterable[str]) -> None:
+    """Refuse anything but one of the `known` names."""
+    names = list(known)
+    if name not in names:
+        raise InputError(unknown_name(kind, name, names))
+
+
+def require_count(name: str, value: object, minimum: int = 1, maximum: int | None = None) -> None:
+    """Refuse anything but a whole number within the bounds."""
     if not isinstance(value, int) or isinstance(value, bool) or value < minimum:
         raise InputError(f"{name} must be a whole number of at least {minimum}, not {value!r}.")
+    if maximum is not None and value > maximum:
+        raise InputError(f"{name} may be {maximum} at most, not {value}.")
+
+
+def require_cost(name: str, value: object) -> None:
+    if not _is_number(value) or value < 0:
+        raise InputError(f"{name} must be a number of at least 0, not {value!r}.")
+
+
+def require_share(name: str, value: object) -> None:
+    if not _is_number(value) or not 0 <= value <= 1:
+        raise InputError(f"{name} must be a number from 0 to 1, not {value!r}.")
+
+
+def require_seconds(name: str, value: object) -> None:
+    if not _is_number(value) or value <= 0:
+        raise InputError(f"{name} must be a number of seconds above 0, not {value!r}.")
+
+
+def _is_number(value: object) -> TypeGuard[float]:
+    return isinstance(value, int | float) and not isinstance(value, bool) and abs(value) < math.inf

@@ -5,7 +5,11 @@ from contextlib import ExitStack, closing, contextmanager
 from contextvars import ContextVar
 from typing import TYPE_CHECKING
 
-from gym_agents.core.errors import InfrastructureError, InputError, require_extra, unknown_name
+from gym_agents.core.errors import (
+    InfrastructureError,
+    require_choice,
+    require_extra,
+)
 
 if TYPE_CHECKING:
     from gym_agents.core.cluster import Cluster
@@ -23,8 +27,7 @@ class WorkerLost(InfrastructureError):
 
 
 def require_executor(executor: str) -> None:
-    if executor not in EXECUTORS:
-        raise InputError(unknown_name("executor", executor, EXECUTORS))
+    require_choice("executor", executor, EXECUTORS)
     if executor == "ray":
         require_extra("ray", "ray")
 

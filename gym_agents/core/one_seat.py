@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from gym_agents.core.env import Outcome, TextEnv
 from gym_agents.core.episode import SOLO_SEAT, Ending
-from gym_agents.core.errors import InputError, unknown_name
+from gym_agents.core.errors import InputError, require_choice
 from gym_agents.core.game import TextGame
 from gym_agents.core.match import Match, RewardsBySeat
 from gym_agents.core.registry import make
@@ -211,8 +211,8 @@ class OneSeat(TextEnv):
             return
         others = [seat for seat in game.seats if seat != self.seat]
         names = [name for seat in others for name in game.scripts.get(seat, ())]
-        if opponent not in (None, "oracle", *names):
-            raise InputError(unknown_name("opponent", opponent, {"oracle", *names}))
+        if opponent is not None:
+            require_choice("opponent", opponent, {"oracle", *names})
         for seat in others:
             if opponent in game.scripts.get(seat, ()):
                 if game.casting.get(seat, opponent) != opponent:

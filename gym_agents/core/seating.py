@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from gym_agents.core.base import EnvBase
-from gym_agents.core.errors import InputError, unknown_name
+from gym_agents.core.errors import InputError, require_choice, unknown_name
 
 
 class Seated(EnvBase):
@@ -24,8 +24,7 @@ class Seated(EnvBase):
     def cast(self, seat: str, name: str) -> None:
         """Choose the script that a seat follows. It holds from the next move on, and across resets."""
         seat = find_seat(seat, self.seats)
-        if name not in self.scripts.get(seat, ()):
-            raise InputError(unknown_name(f"script of {seat}", name, self.scripts.get(seat, ())))
+        require_choice(f"script of {seat}", name, self.scripts.get(seat, ()))
         self.casting[seat] = name
 
     def script(self, seat: str) -> str:

@@ -1,18 +1,11 @@
 """What every sandbox offers, whichever back end runs it."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
 
-from gym_agents.core.errors import InputError, require_count
-
-
-def require_seconds(seconds: object) -> None:
-    """Refuse a time limit that is not a finite number above zero."""
-    if isinstance(seconds, bool) or not isinstance(seconds, int | float) or not 0 < seconds < math.inf:
-        raise InputError(f"A time limit must be a number of seconds above 0, not {seconds!r}.")
+from gym_agents.core.errors import require_count, require_seconds
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,7 +24,7 @@ class Limits:
     """Kept from each command: its start and its end."""
 
     def __post_init__(self) -> None:
-        require_seconds(self.seconds)
+        require_seconds("A time limit", self.seconds)
         require_count("memory_mb", self.memory_mb, 32)
         require_count("processes", self.processes, 8)
         require_count("disk_mb", self.disk_mb)

@@ -8,10 +8,10 @@ import weakref
 from importlib import resources
 from typing import Protocol
 
-from gym_agents.core.errors import InfrastructureError, require_count
+from gym_agents.core.errors import InfrastructureError, require_count, require_seconds
 from gym_agents.sandbox.inside.wire import CUT, FAILED, REPLY, REQUEST, RESTARTED, TIMED_OUT
 from gym_agents.sandbox.layout import FILES_PER_MB, MEGABYTE, VARIABLES
-from gym_agents.sandbox.protocol import Blueprint, Result, require_seconds
+from gym_agents.sandbox.protocol import Blueprint, Result
 
 START = ("python3", "-I", "-S", "-X", "utf8", "-c", "exec(eval(input()))")
 """The first process. It reads the supervisor's source from the host, so an image needs nothing of ours."""
@@ -86,7 +86,7 @@ class Supervised:
 
     def _run(self, how: str, command: str, seconds: float | None) -> Result:
         seconds = self._limits.seconds if seconds is None else seconds
-        require_seconds(seconds)
+        require_seconds("A time limit", seconds)
         if "\0" in command:
             return Result("bash: a command cannot hold a NUL character\n", 2)
         content = command.encode(errors="replace")

@@ -1,9 +1,8 @@
 """How much of a server its clients may take."""
 
-import math
 from dataclasses import dataclass
 
-from gym_agents.core.errors import InputError, require_count
+from gym_agents.core.errors import require_count, require_seconds
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,8 +24,3 @@ class Limits:
             f"{self.connections:,} connections, {self.idle_seconds:g} s idle, "
             f"{self.message_bytes:,} bytes a message"
         )
-
-
-def require_seconds(name: str, value: float) -> None:
-    if type(value) not in (int, float) or not 0 < value < math.inf:
-        raise InputError(f"{name} must be a number of seconds above 0, not {value!r}.")

@@ -13,10 +13,9 @@ from urllib.parse import urlsplit
 
 import aiohttp
 
-from gym_agents.core.errors import InfrastructureError, InputError
+from gym_agents.core.errors import InfrastructureError, InputError, require_seconds
 from gym_agents.serve.access import TOKEN_VARIABLE, read_token
 from gym_agents.serve.background import BackgroundLoop
-from gym_agents.serve.limits import require_seconds
 from gym_agents.serve.messages import Code, frame
 
 Payload = dict[str, Any]

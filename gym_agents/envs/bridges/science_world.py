@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from gym_agents.core.env import Outcome, TextEnv
-from gym_agents.core.errors import InputError, InvalidAction, unknown_name
+from gym_agents.core.errors import InputError, InvalidAction, require_choice
 from gym_agents.envs.bridges.simulator import Simulator, require_simulator
 
 _SIMPLIFICATIONS = (
@@ -57,8 +57,8 @@ class ScienceWorld(TextEnv):
         from scienceworld.constants import ID2TASK
 
         names = list(ID2TASK.values())
-        if task is not None and task not in names:
-            raise InputError(unknown_name("ScienceWorld task", task, names))
+        if task is not None:
+            require_choice("ScienceWorld task", task, names)
         self._names = [task] if task else names
         self._simplifications = _checked_simplifications(simplifications, self._names)
         self._progress = progress
@@ -130,8 +130,7 @@ class ScienceWorld(TextEnv):
 def _checked_simplifications(text: str, task_names: list[str]) -> str:
     chosen = [name.strip() for name in text.split(",") if name.strip()]
     for name in chosen:
-        if name not in _SIMPLIFICATIONS:
-            raise InputError(unknown_name("simplification", name, _SIMPLIFICATIONS))
+        require_choice("simplification", name, _SIMPLIFICATIONS)
     electrical = [name for name in task_names if "power-component" in name or "conductivity" in name]
     if electrical and "noElectricalAction" in chosen:
         raise InputError(f"The task {electrical[0]!r} cannot be solved with noElectricalAction.")

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any, Literal, Self, get_args
 
 from gym_agents.core.env import TextEnv
-from gym_agents.core.errors import InputError, unknown_name
+from gym_agents.core.errors import require_choice
 from gym_agents.core.hashing import derive_rng, split_by_content
 
 Difficulty = Literal["easy", "medium", "hard"]
@@ -22,8 +22,7 @@ class Puzzle(TextEnv):
 
     def __init__(self, *, difficulty: Difficulty = "medium", **options: Any) -> None:
         names = get_args(Difficulty)
-        if difficulty not in names:
-            raise InputError(unknown_name("difficulty", difficulty, names))
+        require_choice("difficulty", difficulty, names)
         self.difficulty = difficulty
         self.max_turns = self.turn_limits[names.index(difficulty)]
         super().__init__(**options)

@@ -1,12 +1,11 @@
 """`SearchQA-v0`: answer a question with the help of a search engine."""
 
-import math
 import os
 from pathlib import Path
 from typing import Any, Literal, Self
 
 from gym_agents.core.env import Outcome, TextEnv
-from gym_agents.core.errors import InputError, InvalidAction, require_count, unknown_name
+from gym_agents.core.errors import InputError, InvalidAction, require_choice, require_cost, require_count
 from gym_agents.core.hashing import derive_rng, digest
 from gym_agents.envs.search import oracle
 from gym_agents.envs.search.cache import open_index
@@ -154,10 +153,6 @@ def _require_sources(corpus: object, questions: object, retriever: object, diffi
 def _require_settings(difficulty: object, top_k: int, metric: str, search_cost: float) -> None:
     if difficulty is not None and (type(difficulty) is not int or not 1 <= difficulty <= MAX_HOPS):
         raise InputError(f"difficulty is a number of hops from 1 to {MAX_HOPS}, not {difficulty!r}.")
-    require_count("top_k", top_k)
-    if top_k > _MAX_TOP_K:
-        raise InputError(f"top_k may be {_MAX_TOP_K} at most, not {top_k}.")
-    if metric not in _METRICS:
-        raise InputError(unknown_name("metric", metric, _METRICS))
-    if not isinstance(search_cost, int | float) or not 0 <= search_cost < math.inf:
-        raise InputError(f"search_cost must be a number of at least 0, not {search_cost!r}.")
+    require_count("top_k", top_k, maximum=_MAX_TOP_K)
+    require_choice("metric", metric, _METRICS)
+    require_cost("search_cost", search_cost)

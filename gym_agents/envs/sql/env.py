@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from gym_agents.core.env import Outcome, TextEnv
-from gym_agents.core.errors import InputError, require_count, unknown_name
+from gym_agents.core.errors import InputError, require_choice, require_count
 from gym_agents.core.hashing import derive_rng, digest
 from gym_agents.envs.sql.businesses import business_database, business_names
 from gym_agents.envs.sql.database import Database, open_database
@@ -61,8 +61,8 @@ class SQL(TextEnv):
         self._graders[name] = Grader(database, self._max_rows, self._max_steps or database.max_steps)
 
     def _serve(self, files: QuestionFiles, difficulty: str | None) -> None:
-        if difficulty not in (None, *(known := {each.difficulty for each in files.splits})):
-            raise InputError(unknown_name("difficulty", difficulty, known))
+        if difficulty is not None:
+            require_choice("difficulty", difficulty, {each.difficulty for each in files.splits})
         chosen = [each for each in files.splits if difficulty in (None, each.difficulty)]
         self.use_tasks(chosen, files.splits.__getitem__)
         in_split = list(self._tasks or ())
@@ -72,8 +72,8 @@ class SQL(TextEnv):
 
     def _prepare_draws(self, location: Path | None, difficulty: str | None) -> None:
         """Every database is made and tried now, so that no reset has to wait for one."""
-        if difficulty not in (None, *LEVELS):
-            raise InputError(unknown_name("difficulty", difficulty, LEVELS))
+        if difficulty is not None:
+            require_choice("difficulty", difficulty, LEVELS)
         if location is None:
             for name in business_names(self.split):
                 self._add(name, business_database(name))

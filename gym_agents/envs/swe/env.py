@@ -8,7 +8,13 @@ from typing import Any, Literal, Self
 
 from gym_agents.core.actions import ToolCall, parse_tool_call
 from gym_agents.core.env import Outcome, TextEnv
-from gym_agents.core.errors import InputError, InvalidAction, require_count, unknown_name
+from gym_agents.core.errors import (
+    InputError,
+    InvalidAction,
+    require_choice,
+    require_count,
+    require_seconds,
+)
 from gym_agents.core.hashing import digest
 from gym_agents.envs.swe import actions
 from gym_agents.envs.swe.locating import read_locations, reference_locations, scores
@@ -24,7 +30,6 @@ from gym_agents.repos.problem import load_problem
 from gym_agents.repos.runtime import Runtime, checked_venv
 from gym_agents.repos.tree import Changes, Tree
 from gym_agents.sandbox import Limits, require_sandbox
-from gym_agents.sandbox.protocol import require_seconds
 
 _FILES_LISTED = 40
 _ACTIONS: dict[str, Callable[..., str]] = {
@@ -58,11 +63,10 @@ class SWE(TextEnv):
         disk_mb: int = 2048,
         **options: Any,
     ) -> None:
-        if mode not in TOOLS:
-            raise InputError(unknown_name("mode", mode, TOOLS))
+        require_choice("mode", mode, TOOLS)
         require_count("test_runs", test_runs)
         if test_seconds is not None:
-            require_seconds(test_seconds)
+            require_seconds("test_seconds", test_seconds)
         if repository is not None and instances is None:
             raise InputError(
                 "repository= needs instances=. To make tasks from a repository, run `synth bugs`."

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from gym_agents.core.base import EnvBase
 from gym_agents.core.episode import SOLO_SEAT, Ending
-from gym_agents.core.errors import InputError, InvalidAction, require_count, unknown_name
+from gym_agents.core.errors import InputError, InvalidAction, require_choice, require_count
 from gym_agents.core.game import GameOutcome, TextGame
 from gym_agents.core.hashing import digest
 from gym_agents.envs.team.inner import open_inner
@@ -210,6 +210,5 @@ class Workflow(TextGame):
     def _named(self, seats: Seats) -> Sequence[str]:
         names = [seats] if isinstance(seats, str) else list(seats)
         for name in names:
-            if name not in self.seats:
-                raise InputError(unknown_name("seat", name, self.seats))
+            require_choice("seat", name, self.seats)
         return names

@@ -1,12 +1,11 @@
 """How any tool world is played. Subclasses say where worlds come from."""
 
 import json
-import math
 from typing import Any, Self
 
 from gym_agents.core.actions import ToolCall, parse_tool_call
 from gym_agents.core.env import Outcome, TextEnv
-from gym_agents.core.errors import InputError, InvalidAction
+from gym_agents.core.errors import InputError, InvalidAction, require_cost
 from gym_agents.core.hashing import digest
 from gym_agents.worlds.attempt import Attempt
 from gym_agents.worlds.tasks import WorldTask
@@ -24,8 +23,7 @@ class WorldEnv(TextEnv):
     def __init__(self, canary_penalty: float = 0.0, **options: Any) -> None:
         """Unless `max_turns` is given, the limit is twice a task's solution, and at least 20."""
         super().__init__(**options)
-        if not (type(canary_penalty) in (int, float) and 0 <= canary_penalty < math.inf):
-            raise InputError(f"canary_penalty must be a number of 0 or more, not {canary_penalty!r}.")
+        require_cost("canary_penalty", canary_penalty)
         self._canary_penalty = canary_penalty
         self._fits_limit_to_task = options.get("max_turns") is None
 

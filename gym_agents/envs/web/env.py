@@ -3,7 +3,6 @@
 import contextlib
 import io
 import itertools
-import math
 import os
 import re
 from dataclasses import dataclass
@@ -13,7 +12,13 @@ from typing import Any
 import numpy as np
 
 from gym_agents.core.env import Outcome, TextEnv
-from gym_agents.core.errors import InputError, require_count, require_extra, unknown_name
+from gym_agents.core.errors import (
+    InputError,
+    require_choice,
+    require_count,
+    require_extra,
+    require_seconds,
+)
 from gym_agents.envs.web.browser import ACTION_HELP, Action, Opening, Tab, View, parse_action, require_browser
 
 
@@ -47,12 +52,11 @@ class BrowserEnv(TextEnv):
         **options: Any,
     ) -> None:
         super().__init__(**options)
-        if render_mode not in (None, *self.metadata["render_modes"]):
-            raise InputError(unknown_name("render mode", render_mode, self.metadata["render_modes"]))
+        if render_mode is not None:
+            require_choice("render mode", render_mode, self.metadata["render_modes"])
         if render_mode == "rgb_array":
             require_extra("web", "PIL")
-        if isinstance(timeout, bool) or not isinstance(timeout, int | float) or not 0 < timeout < math.inf:
-            raise InputError(f"timeout must be a number of seconds above 0, not {timeout!r}.")
+        require_seconds("timeout", timeout)
         require_count("max_characters", max_characters, 1000)
         self.require_installed()
         self.render_mode = render_mode

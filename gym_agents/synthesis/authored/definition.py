@@ -10,7 +10,7 @@ from typing import Any, Literal, TypeVar, overload
 import pydantic
 import sqlalchemy as sql
 
-from gym_agents.core.errors import InputError, unknown_name
+from gym_agents.core.errors import InputError, require_choice
 from gym_agents.core.hashing import digest
 from gym_agents.synthesis.plans import Step
 from gym_agents.synthesis.proposal import Proposal
@@ -103,8 +103,8 @@ class PythonWorld:
             if not isinstance(parts, list | tuple) or not all(isinstance(each, kind) for each in parts):
                 raise InputError(f"The {name} of a task must be a list of {kind.__name__} objects.")
         _require_plain(plan)
-        if split not in (None, "train", "test"):
-            raise InputError(unknown_name("split", split, ["train", "test"]))
+        if split is not None:
+            require_choice("split", split, ["train", "test"])
         self.proposals.append(
             Proposal(
                 type,

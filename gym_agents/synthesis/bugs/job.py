@@ -9,7 +9,7 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from gym_agents.core.errors import InputError, require_count, unknown_name
+from gym_agents.core.errors import InputError, require_choice, require_count, require_seconds
 from gym_agents.core.files import atomic_file, json_line, read_versioned, write_json
 from gym_agents.core.hashing import digest, split_by_content
 from gym_agents.core.outputs import begun_with, claim_folder
@@ -21,7 +21,6 @@ from gym_agents.repos.sources import read_repository
 from gym_agents.repos.testing import Suite
 from gym_agents.repos.tree import Tree, pack
 from gym_agents.sandbox import require_sandbox
-from gym_agents.sandbox.protocol import require_seconds
 from gym_agents.synthesis.bugs.journal import Journal
 from gym_agents.synthesis.bugs.mutations import Mutation
 from gym_agents.synthesis.bugs.selection import Outcome, queues_of, source_files, tried
@@ -70,9 +69,9 @@ def synth_bugs(
     for label, count in {**counts, "workers": workers}.items():
         require_count(label, count)
     require_count("runs", runs, 2)
-    require_seconds(test_seconds)
-    if split not in (None, "train", "test"):
-        raise InputError(unknown_name("split", split, ("train", "test")))
+    require_seconds("test_seconds", test_seconds)
+    if split is not None:
+        require_choice("split", split, ("train", "test"))
     source, folder = Path(repository).expanduser().resolve(), Path(out)
     if folder.resolve().is_relative_to(source):
         raise InputError(

@@ -7,7 +7,7 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-from gym_agents.core.errors import InputError, require_count, unknown_name
+from gym_agents.core.errors import InputError, require_choice, require_count, require_share
 from gym_agents.core.hashing import derive_rng, split_by_content
 from gym_agents.synthesis.gate.filling import Gated, fill_world
 from gym_agents.synthesis.gate.proof import Gate
@@ -53,12 +53,9 @@ class Design:
 
     def __post_init__(self) -> None:
         require_count("tasks", self.tasks)
-        if self.size not in get_args(Size):
-            raise InputError(unknown_name("size", self.size, get_args(Size)))
-        if self.canaries is not None and not (
-            type(self.canaries) in (int, float) and 0 <= self.canaries <= 1
-        ):
-            raise InputError(f"canaries is a share of the worlds, from 0 to 1, not {self.canaries!r}.")
+        require_choice("size", self.size, get_args(Size))
+        if self.canaries is not None:
+            require_share("canaries", self.canaries)
         if (STARTER_DIFFICULTY not in self.calls or self.canaries) and self.is_starter:
             raise InputError(
                 f"Every task of a {self.size} world takes {STARTER_DIFFICULTY} calls and has no canary. "

@@ -6,7 +6,7 @@ import random
 from collections.abc import Callable, Collection
 from typing import Any
 
-from gym_agents.core.errors import InputError, unknown_name
+from gym_agents.core.errors import require_choice
 from gym_agents.core.schema import Strict
 from gym_agents.synthesis.english import plural
 from gym_agents.synthesis.gate.filling import Gated, both_splits, fill_world
@@ -57,8 +57,7 @@ def _domains() -> dict[str, _Words]:
 
 
 def require_starter_domain(name: str) -> None:
-    if name not in _domains():
-        raise InputError(unknown_name("domain for this size", name, _domains()))
+    require_choice("domain for this size", name, _domains())
 
 
 def starter_world(

@@ -9,7 +9,7 @@ from typing import Annotated, Self, TypeVar
 
 import pydantic
 
-from gym_agents.core.errors import InputError, unknown_name
+from gym_agents.core.errors import require_choice
 from gym_agents.core.schema import Strict, parse_yaml, validate
 
 Noun = Annotated[str, pydantic.StringConstraints(pattern=r"^[a-z]+( [a-z]+)?$")]
@@ -180,6 +180,5 @@ def domain_names() -> tuple[str, ...]:
 
 @functools.cache
 def load_domain(name: str) -> Domain:
-    if name not in domain_names():
-        raise InputError(unknown_name("domain", name, domain_names()))
+    require_choice("domain", name, domain_names())
     return read_words(Domain, "domains", f"{name}.yaml")

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any, Literal
 
 from gym_agents.core.env import Outcome
-from gym_agents.core.errors import InputError, InvalidAction, unknown_name
+from gym_agents.core.errors import InvalidAction, require_choice, require_share
 from gym_agents.core.hashing import derive_rng, digest
 from gym_agents.envs.household.env import HouseholdEnv
 from gym_agents.envs.household.game import Game
@@ -25,10 +25,8 @@ class Household(HouseholdEnv):
     def __init__(
         self, difficulty: Literal["easy", "medium", "hard"] = "medium", progress: float = 0.0, **options: Any
     ) -> None:
-        if difficulty not in list(LEVELS):
-            raise InputError(unknown_name("difficulty", difficulty, LEVELS))
-        if isinstance(progress, bool) or not isinstance(progress, int | float) or not 0 <= progress <= 1:
-            raise InputError(f"progress must be a number from 0 to 1, not {progress!r}.")
+        require_choice("difficulty", difficulty, LEVELS)
+        require_share("progress", progress)
         self.difficulty = difficulty
         self._level = LEVELS[difficulty]
         self._progress = progress

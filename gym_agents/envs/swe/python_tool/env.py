@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from gym_agents.core.env import Outcome, TextEnv
-from gym_agents.core.errors import InputError, unknown_name
+from gym_agents.core.errors import InputError, require_choice
 from gym_agents.core.hashing import derive_rng, digest, split_by_content
 from gym_agents.envs.swe.python_tool.problem import LEVELS, Problem, code
 from gym_agents.envs.swe.python_tool.problems import GENERATORS, TOPICS
@@ -47,10 +47,10 @@ class PythonTool(TextEnv):
         **options: Any,
     ) -> None:
         super().__init__(**options)
-        if kind not in (None, *TOPICS, *GENERATORS):
-            raise InputError(unknown_name("kind", kind, [*TOPICS, *GENERATORS]))
-        if difficulty not in (None, *LEVELS):
-            raise InputError(unknown_name("difficulty", difficulty, LEVELS))
+        if kind is not None:
+            require_choice("kind", kind, [*TOPICS, *GENERATORS])
+        if difficulty is not None:
+            require_choice("difficulty", difficulty, LEVELS)
         if image is not None and sandbox != "docker":
             raise InputError("image= needs sandbox=docker.")
         limits = Limits(seconds=seconds, memory_mb=memory_mb, processes=64, disk_mb=64, output_bytes=4000)

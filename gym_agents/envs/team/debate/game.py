@@ -5,7 +5,13 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any, get_args
 
-from gym_agents.core.errors import InputError, InvalidAction, require_count, unknown_name
+from gym_agents.core.errors import (
+    InputError,
+    InvalidAction,
+    require_choice,
+    require_cost,
+    require_count,
+)
 from gym_agents.core.hashing import derive_rng
 from gym_agents.core.seating import find_seat
 from gym_agents.envs.team.debate.ballot import PASS, Answer, action_key, read_answer, read_vote, winner
@@ -43,9 +49,8 @@ class Debate(Workflow):
         require_count("debaters", debaters, 2)
         require_count("rounds", rounds)
         _require_graph(graph, neighbours, debaters)
-        for name, cost in (("token_cost", token_cost), ("dissent_cost", dissent_cost)):
-            if type(cost) not in (int, float) or not 0 <= cost < math.inf:
-                raise InputError(f"{name} must be a number of 0 or more, not {cost!r}.")
+        require_cost("token_cost", token_cost)
+        require_cost("dissent_cost", dissent_cost)
         self.seats = tuple(f"debater_{number}" for number in range(debaters))
         length = "one round" if rounds == 1 else f"{rounds} rounds"
         role = _ROLE + (" Every token that you send has a cost." if token_cost else "")
@@ -167,8 +172,7 @@ class Debate(Workflow):
 
 
 def _require_graph(graph: str, neighbours: int | None, debaters: int) -> None:
-    if graph not in get_args(Graph):
-        raise InputError(unknown_name("graph", graph, get_args(Graph)))
+    require_choice("graph", graph, get_args(Graph))
     if neighbours is None:
         return
     require_count("neighbours", neighbours)

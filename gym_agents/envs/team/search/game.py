@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, Self
 
-from gym_agents.core.errors import InputError, InvalidAction, require_count, unknown_name
+from gym_agents.core.errors import InvalidAction, require_choice, require_count
 from gym_agents.core.game import GameOutcome, TextGame
 from gym_agents.core.hashing import derive_rng, split_by_content
 from gym_agents.core.seating import find_seat
@@ -46,11 +46,12 @@ class TeamSearch(TextGame):
         messages: bool = True,
         **options: Any,
     ) -> None:
-        if difficulty not in LEVELS:
-            raise InputError(unknown_name("difficulty", difficulty, LEVELS))
+        require_choice("difficulty", difficulty, LEVELS)
         level = LEVELS[difficulty]
-        scouts = _within("scouts", level.scouts if scouts is None else scouts, MAX_SCOUTS)
-        self._places = _within("places", level.places if places is None else places, MAX_PLACES)
+        scouts = level.scouts if scouts is None else scouts
+        self._places = level.places if places is None else places
+        require_count("scouts", scouts, 2, MAX_SCOUTS)
+        require_count("places", self._places, 2, MAX_PLACES)
         self.seats = tuple(f"scout_{number}" for number in range(scouts))
         self.difficulty, self.max_turns = difficulty, scouts + 1
         super().__init__(**options)
@@ -158,10 +159,3 @@ class TeamSearch(TextGame):
         if len(named) != 1:
             raise InvalidAction(f"Name exactly one of: {', '.join(self.task.places)}.")
         return named.pop()
-
-
-def _within(name: str, value: int, maximum: int) -> int:
-    require_count(name, value, 2)
-    if value > maximum:
-        raise InputError(f"{name} may be {maximum} at most, not {value}.")
-    return value

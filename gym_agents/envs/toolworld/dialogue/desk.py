@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from gym_agents.core.errors import InputError, unknown_name
+from gym_agents.core.errors import InputError, require_choice
 from gym_agents.core.options import parameters_of
 from gym_agents.core.registry import factory_of, make
 from gym_agents.envs.toolworld.env import WorldEnv
@@ -18,7 +18,7 @@ def open_desk(game: type, env: str | None, options: Mapping[str, Any]) -> WorldE
     known = {*parameters_of(factory)[0], *parameters_of(game)[0], "seat", "opponent"}
     if options.keys() & {"seat", "opponent"}:
         raise InputError("seat= and opponent= need gym_agents.make, or the id ToolDialogue-Agent-v0.")
-    for name in sorted(options.keys() - known):
-        raise InputError(unknown_name("option", name, known))
+    for name in sorted(options):
+        require_choice("option", name, known)
     desk: WorldEnv = make(env, **options)
     return desk

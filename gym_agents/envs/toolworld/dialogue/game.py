@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
 from gym_agents.core.actions import ToolCall, parse_tool_call
-from gym_agents.core.errors import InputError, InvalidAction, unknown_name
+from gym_agents.core.errors import InputError, InvalidAction, require_choice
 from gym_agents.core.game import GameOutcome, TextGame
 from gym_agents.core.seating import find_seat
 from gym_agents.envs.toolworld.dialogue import wording
@@ -57,8 +57,7 @@ class ToolDialogue(TextGame):
         self.borrow_tasks(self.desk)
         self._fixed_turns = max_turns
         if persona is not None:
-            if persona not in PERSONAS:
-                raise InputError(unknown_name("persona", persona, PERSONAS))
+            require_choice("persona", persona, PERSONAS)
             self.cast(CUSTOMER, persona)
 
     def start(self) -> None:

@@ -7,7 +7,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from gym_agents.core.errors import InfrastructureError, InputError, InvalidAction, unknown_name
+from gym_agents.core.errors import (
+    InfrastructureError,
+    InputError,
+    InvalidAction,
+    require_choice,
+)
 from gym_agents.core.hashing import derive_seed
 from gym_agents.envs.web.browser import ACTION_HELP, Action, Opening, View, require_browser
 from gym_agents.envs.web.env import BrowserEnv, Verdict
@@ -112,8 +117,7 @@ def _chosen(task: str | Sequence[str]) -> list[str]:
     pages: list[str] = []
     for given in names:
         name = str(given).strip().removeprefix("miniwob/").removesuffix("-v1")
-        if name not in groups and name not in task_names():
-            raise InputError(unknown_name("MiniWoB task", name, [*groups, *task_names()]))
+        require_choice("MiniWoB task", name, [*groups, *task_names()])
         pages += groups.get(name, [name])
     return list(dict.fromkeys(pages))
 

@@ -4,7 +4,7 @@ import re
 from typing import Any, Literal, Self
 
 from gym_agents.core.env import Outcome, TextEnv
-from gym_agents.core.errors import InputError, InvalidAction, require_count, unknown_name
+from gym_agents.core.errors import InputError, InvalidAction, require_choice, require_count
 from gym_agents.core.hashing import digest
 from gym_agents.envs.web.shop.generated.goals import DIFFICULTIES
 from gym_agents.envs.web.shop.oracle import Move, Shopper
@@ -175,7 +175,6 @@ class WebShop(TextEnv):
 def _require_settings(products: int | None, difficulty: str | None, reward: str) -> None:
     if products is not None:
         require_count("products", products)
-    if difficulty not in (None, *DIFFICULTIES):
-        raise InputError(unknown_name("difficulty", difficulty, DIFFICULTIES))
-    if reward not in ("score", "success"):
-        raise InputError(unknown_name("reward", reward, ["score", "success"]))
+    if difficulty is not None:
+        require_choice("difficulty", difficulty, DIFFICULTIES)
+    require_choice("reward", reward, ["score", "success"])
