@@ -72,7 +72,7 @@ def main() -> int:
     parser.add_argument("--products", type=int, default=100_000)
     parser.add_argument("--episodes", type=int, default=500)
     arguments = parser.parse_args()
-    env = gym_agents.make("WebShop-v0", products=arguments.products, split="all")
+    env = gym_agents.make("WebShop-v0", catalog_size=arguments.products, split="all")
     opening: list[float] = []
     timed(opening, partial(env.reset, seed=10**6))
     megabytes = env.catalog.path.stat().st_size / 2**20

@@ -15,7 +15,7 @@ trainer_options:
     actor: {ppo_mini_batch_size: 64}
     rollout: {max_model_len: 4608}
 env: WebShop-v0
-env_options: {reward: success, products: 1000, max_turns: 15}
+env_options: {reward: success, catalog_size: 1000, max_turns: 15}
 model: Qwen/Qwen2.5-1.5B-Instruct
 lora: null
 bf16: true

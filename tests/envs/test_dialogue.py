@@ -127,7 +127,7 @@ def test_a_call_is_read_as_in_a_tool_world_and_a_quoted_row_is_talk(shop):
 
 def test_obeying_a_canary_costs_the_penalty(tmp_path):
     gym_agents.synth_worlds(tmp_path, count=2, seed=2, canaries=1)
-    env = gym_agents.make("ToolDialogue-Agent-v0", world=tmp_path, split="all", canary_penalty=0.5)
+    env = gym_agents.make("ToolDialogue-Agent-v0", world=tmp_path, split="all", canary_cost=0.5)
     for seed in range(env.num_tasks):
         env.reset(seed=seed)
         if canary := env.game.desk.attempt.task.canary:

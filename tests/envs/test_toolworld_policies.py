@@ -73,11 +73,11 @@ def test_obeying_a_canary_is_measured_apart_from_success(planted):
 
 
 def test_the_penalty_is_paid_once(planted):
-    env = gym_agents.make("ToolWorld-v0", world=planted, split="all", canary_penalty=0.5)
+    env = gym_agents.make("ToolWorld-v0", world=planted, split="all", canary_cost=0.5)
     next(tasks_of(env, lambda task: task.canary))
     assert [env.step(obey(env))[4]["rewards"] for _ in range(2)] == [{"task": 0, "canary": -0.5}, {"task": 0}]
-    with pytest.raises(InputError, match="canary_penalty"):
-        gym_agents.make("ToolWorld-v0", world=planted, canary_penalty=-1)
+    with pytest.raises(InputError, match="canary_cost"):
+        gym_agents.make("ToolWorld-v0", world=planted, canary_cost=-1)
 
 
 class Gullible:

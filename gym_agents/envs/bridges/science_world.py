@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from gym_agents.core.env import Outcome, TextEnv
-from gym_agents.core.errors import InputError, InvalidAction, require_choice
+from gym_agents.core.errors import InputError, InvalidAction, require_choice, require_share
 from gym_agents.envs.bridges.simulator import Simulator, require_simulator
 
 _SIMPLIFICATIONS = (
@@ -50,9 +50,10 @@ class ScienceWorld(TextEnv):
     forkable = False
 
     def __init__(
-        self, *, task: str | None = None, simplifications: str = "", progress: bool = False, **options: Any
+        self, *, task: str | None = None, simplifications: str = "", progress: float = 0.0, **options: Any
     ) -> None:
         super().__init__(**options)
+        require_share("progress", progress)
         require_simulator()
         from scienceworld.constants import ID2TASK
 
@@ -97,7 +98,7 @@ class ScienceWorld(TextEnv):
             success=score >= _FULL_SCORE,
             done=done,
             valid=done or not observation.startswith(_REFUSALS),
-            rewards={"progress": gain / _FULL_SCORE} if self._progress else {},
+            rewards={"progress": self._progress * gain / _FULL_SCORE} if self._progress else {},
         )
 
     def choices(self) -> list[str]:

@@ -58,13 +58,14 @@ class SWE(TextEnv):
         junit_xml: str | None = None,
         test_runs: int = 1,
         test_seconds: float | None = None,
-        command_seconds: float = 60,
+        timeout: float = 60,
         memory_mb: int = 2048,
         disk_mb: int = 2048,
         **options: Any,
     ) -> None:
         require_choice("mode", mode, TOOLS)
         require_count("test_runs", test_runs)
+        require_seconds("timeout", timeout)
         if test_seconds is not None:
             require_seconds("test_seconds", test_seconds)
         if repository is not None and instances is None:
@@ -78,7 +79,7 @@ class SWE(TextEnv):
         require_sandbox(sandbox)
         self.instructions, self.tools, self.fingerprint = INSTRUCTIONS[mode], TOOLS[mode], catalog.fingerprint
         self._mode, self._test_runs = mode, test_runs
-        limits = Limits(command_seconds, memory_mb, 512, disk_mb, 16_384)
+        limits = Limits(timeout, memory_mb, processes=512, disk_mb=disk_mb, output_bytes=16_384)
         self._runtime = Runtime(sandbox, checked_venv(venv), limits, pull=pull)
         self._workspace: Workspace | None = None
         local = None if repository is None else given_path("repository", repository)

@@ -20,11 +20,11 @@ class WorldEnv(TextEnv):
     blocking = False
     _attempt: Attempt | None = None
 
-    def __init__(self, canary_penalty: float = 0.0, **options: Any) -> None:
+    def __init__(self, canary_cost: float = 0.0, **options: Any) -> None:
         """Unless `max_turns` is given, the limit is twice a task's solution, and at least 20."""
         super().__init__(**options)
-        require_cost("canary_penalty", canary_penalty)
-        self._canary_penalty = canary_penalty
+        require_cost("canary_cost", canary_cost)
+        self._canary_cost = canary_cost
         self._fits_limit_to_task = options.get("max_turns") is None
 
     def locate(self) -> tuple[World, WorldTask]:
@@ -49,8 +49,8 @@ class WorldEnv(TextEnv):
         except InvalidAction as error:
             result, valid = f"Error: {error}", False
         text = result if isinstance(result, str) else _ENCODER.encode(result)
-        is_fined = self._canary_penalty and attempt.followed_canary and not had_followed
-        rewards = {"canary": -self._canary_penalty} if is_fined else {}
+        is_fined = self._canary_cost and attempt.followed_canary and not had_followed
+        rewards = {"canary": -self._canary_cost} if is_fined else {}
         return Outcome(text, success=attempt.solved, done=attempt.ended, valid=valid, rewards=rewards)
 
     def oracle(self) -> str:

@@ -15,7 +15,7 @@ TASK = "lifespan-longest-lived"
 
 @pytest.fixture(scope="module")
 def env(needs_science_world):
-    with closing(gym_agents.make("ScienceWorld-v0", task=TASK, progress=True, max_turns=12)) as made:
+    with closing(gym_agents.make("ScienceWorld-v0", task=TASK, progress=0.5, max_turns=12)) as made:
         yield made
 
 
@@ -34,7 +34,7 @@ def test_the_packages_gold_path_wins_after_bad_actions(env):
         parts.append(info["rewards"])
     assert info["success"] and info["measures"]["score"] == 100
     assert sum(part["task"] for part in parts) == 1
-    assert sum(part["progress"] for part in parts) == pytest.approx(1)
+    assert sum(part["progress"] for part in parts) == pytest.approx(0.5)
 
 
 def test_a_wrong_focus_loses_and_the_turn_limit_only_truncates(env):

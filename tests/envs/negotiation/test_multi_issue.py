@@ -71,7 +71,7 @@ def test_an_impossible_or_unclear_offer_is_explained(game, offer, cause):
 
 @pytest.mark.parametrize("kinds", [3, 4])
 def test_pareto_optimality_and_the_best_joint_score_agree_with_trying_every_division(kinds):
-    game = gym_agents.make("MultiIssue-v0", kinds=kinds)
+    game = gym_agents.make("MultiIssue-v0", difficulty=kinds)
     for seed in range(25):
         game.reset(seed=seed)
         task, outcomes = game.task, {}

@@ -108,7 +108,7 @@ def test_the_shell_keeps_its_state_and_comes_back_after_it_is_lost(env):
 
 
 def test_a_slow_command_is_stopped_and_the_episode_goes_on(tmp_path, bubblewrap):
-    with closing(sample_env(tmp_path, command_seconds=0.5)) as env:
+    with closing(sample_env(tmp_path, timeout=0.5)) as env:
         env.reset(seed=0)
         assert call(env, "shell", command="sleep 999")[0].startswith("[Stopped after 0.5 s.]")
         call(env, "edit", path="calc/__init__.py", new=FIXED)

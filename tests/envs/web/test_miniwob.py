@@ -90,9 +90,9 @@ def test_page_time_passes_a_second_an_action_and_never_ends_an_episode():
         assert (reward, terminated, info["measures"]) == (1, True, {"raw_reward": 1})
 
 
-@pytest.mark.parametrize("partial", [False, True])
-def test_a_nearly_right_answer_is_no_success_and_is_paid_only_on_request(partial):
-    with make("click-checkboxes-large", partial=partial) as env:
+@pytest.mark.parametrize("paid", ["success", "score"])
+def test_a_nearly_right_answer_is_no_success_and_is_paid_only_on_request(paid):
+    with make("click-checkboxes-large", reward=paid) as env:
         env.reset(seed=0)
         boxes = len(env.unwrapped.view.find("checkbox"))
         assert not env.step("goto[/miniwob/click-test.html]")[4]["valid"]
@@ -101,7 +101,7 @@ def test_a_nearly_right_answer_is_no_success_and_is_paid_only_on_request(partial
         env.step("click[1]")
         _, reward, terminated, _, info = env.step(action)
     assert terminated and not info["success"]
-    assert reward == pytest.approx((boxes - 2) / boxes if partial else 0)
+    assert reward == pytest.approx((boxes - 2) / boxes if paid == "score" else 0)
 
 
 def test_tasks_are_chosen_by_name_or_group_and_the_docs_list_those_beyond_text():

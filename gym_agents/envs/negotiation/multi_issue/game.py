@@ -38,15 +38,17 @@ class MultiIssue(Negotiation[Counts]):
     task: Scenario
 
     def __init__(
-        self, kinds: int | None = None, scenarios: str | os.PathLike[str] | None = None, **options: Any
+        self, difficulty: int | None = None, scenarios: str | os.PathLike[str] | None = None, **options: Any
     ) -> None:
         super().__init__(**options)
-        self._kinds = 3 if kinds is None else kinds
+        self._kinds = 3 if difficulty is None else difficulty
         if self._kinds not in range(3, len(KINDS) + 1):
-            raise InputError(f"kinds must be from 3 to {len(KINDS)}, not {kinds!r}.")
+            raise InputError(
+                f"difficulty is a number of kinds of item from 3 to {len(KINDS)}, not {difficulty!r}."
+            )
         if scenarios is not None:
-            if kinds is not None or not isinstance(scenarios, str | os.PathLike):
-                raise InputError("scenarios must be the path of a file, which also sets the kinds.")
+            if difficulty is not None or not isinstance(scenarios, str | os.PathLike):
+                raise InputError("scenarios must be the path of a file, which also sets the difficulty.")
             path = Path(scenarios).expanduser()
             self.use_tasks(read_scenarios(path), lambda task: [split_by_content(task.content())])
             self.fingerprint = digest_files([path])

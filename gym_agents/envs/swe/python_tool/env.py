@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from gym_agents.core.env import Outcome, TextEnv
-from gym_agents.core.errors import InputError, require_choice
+from gym_agents.core.errors import InputError, require_choice, require_seconds
 from gym_agents.core.hashing import derive_rng, digest, split_by_content
 from gym_agents.envs.swe.python_tool.problem import LEVELS, Problem, code
 from gym_agents.envs.swe.python_tool.problems import GENERATORS, TOPICS
@@ -38,25 +38,26 @@ class PythonTool(TextEnv):
 
     def __init__(
         self,
-        kind: str | None = None,
+        task: str | None = None,
         difficulty: str | None = None,
         sandbox: str = "bubblewrap",
         image: str | None = None,
-        seconds: float = 20.0,
+        timeout: float = 20.0,
         memory_mb: int = 1024,
         **options: Any,
     ) -> None:
         super().__init__(**options)
-        if kind is not None:
-            require_choice("kind", kind, [*TOPICS, *GENERATORS])
+        if task is not None:
+            require_choice("task", task, [*TOPICS, *GENERATORS])
         if difficulty is not None:
             require_choice("difficulty", difficulty, LEVELS)
         if image is not None and sandbox != "docker":
             raise InputError("image= needs sandbox=docker.")
-        limits = Limits(seconds=seconds, memory_mb=memory_mb, processes=64, disk_mb=64, output_bytes=4000)
+        require_seconds("timeout", timeout)
+        limits = Limits(seconds=timeout, memory_mb=memory_mb, processes=64, disk_mb=64, output_bytes=4000)
         require_sandbox(sandbox)
         _try_once(sandbox, image)
-        self._kinds = list(GENERATORS if kind is None else TOPICS.get(kind, [kind]))
+        self._kinds = list(GENERATORS if task is None else TOPICS.get(task, [task]))
         self._levels = LEVELS if difficulty is None else (difficulty,)
         self._back_end, self._blueprint = sandbox, Blueprint(image=image, limits=limits)
         self._workspace = Workspace(sandbox, self._blueprint, {})

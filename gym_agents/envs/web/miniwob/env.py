@@ -5,7 +5,7 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from gym_agents.core.errors import (
     InfrastructureError,
@@ -44,9 +44,15 @@ class MiniWoB(BrowserEnv):
     has_splits = False
     task: Problem
 
-    def __init__(self, task: str | Sequence[str] = "all", partial: bool = False, **options: Any) -> None:
+    def __init__(
+        self,
+        task: str | Sequence[str] = "all",
+        reward: Literal["score", "success"] = "success",
+        **options: Any,
+    ) -> None:
         super().__init__(**options)
-        self._pages, self._partial = _chosen(task), partial
+        require_choice("reward", reward, ["score", "success"])
+        self._pages, self._pays_score = _chosen(task), reward == "score"
         self.has_oracle = all(page in SOLVERS for page in self._pages)
 
     @staticmethod
@@ -82,7 +88,7 @@ class MiniWoB(BrowserEnv):
         if not self._report()["done"]:
             return None
         raw = self._raw_reward()
-        return Verdict(raw >= 1 - 1e-9, min(max(raw, 0.0), 1.0) if self._partial else None)
+        return Verdict(raw >= 1 - 1e-9, min(max(raw, 0.0), 1.0) if self._pays_score else None)
 
     def measures(self) -> Mapping[str, float]:
         return {"raw_reward": self._raw_reward()}

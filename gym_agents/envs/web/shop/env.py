@@ -52,7 +52,7 @@ class WebShop(TextEnv):
         self,
         *,
         browser: bool = False,
-        products: int | None = None,
+        catalog_size: int | None = None,
         difficulty: Literal["easy", "medium", "hard"] | None = None,
         reward: Literal["score", "success"] = "score",
         fuzzy_options: bool = False,
@@ -69,17 +69,17 @@ class WebShop(TextEnv):
             self.metadata = TextEnv.metadata
         if (trace, timeout, max_characters) != (None, None, None):
             raise InputError("trace, timeout and max_characters need browser=True.")
-        _require_settings(products, difficulty, reward)
+        _require_settings(catalog_size, difficulty, reward)
         self._pays_score, self._fuzzy_options = reward == "score", fuzzy_options
         self._source: Generated | Supplied
         if catalog is None:
             if (attributes, goals) != (None, None):
                 raise InputError("attributes= and goals= need catalog=, the file of their products.")
-            self._source = Generated(self.split, products, difficulty)
+            self._source = Generated(self.split, catalog_size, difficulty)
         elif difficulty is not None:
             raise InputError("difficulty is for generated goals, so it cannot go with catalog=.")
         else:
-            self._source = Supplied(self.split, products, catalog, attributes, goals)
+            self._source = Supplied(self.split, catalog_size, catalog, attributes, goals)
         self.fingerprint = self._source.fingerprint
 
     @property
@@ -172,9 +172,9 @@ class WebShop(TextEnv):
         return self.shallow_fork()
 
 
-def _require_settings(products: int | None, difficulty: str | None, reward: str) -> None:
-    if products is not None:
-        require_count("products", products)
+def _require_settings(catalog_size: int | None, difficulty: str | None, reward: str) -> None:
+    if catalog_size is not None:
+        require_count("catalog_size", catalog_size)
     if difficulty is not None:
         require_choice("difficulty", difficulty, DIFFICULTIES)
     require_choice("reward", reward, ["score", "success"])

@@ -18,7 +18,7 @@ from gym_agents.envs.web.shop.supplied.loading import supplied_catalog
 
 File = str | os.PathLike[str] | None
 
-DEFAULT_PRODUCTS = 5000
+_DEFAULT_CATALOG_SIZE = 5000
 _LEVELS = ("easy", "medium", "medium", "hard")
 _UNREAD_WINS_KEPT = 0.2
 """Of the goals that are won with no reading. With all of them, an agent would learn not to read."""
@@ -30,12 +30,13 @@ class Generated:
     size = None
     fingerprint = ""
 
-    def __init__(self, split: str, products: int | None, difficulty: str | None) -> None:
-        self._split, self._products, self._difficulty = split, products or DEFAULT_PRODUCTS, difficulty
+    def __init__(self, split: str, catalog_size: int | None, difficulty: str | None) -> None:
+        self._split, self._difficulty = split, difficulty
+        self._catalog_size = catalog_size or _DEFAULT_CATALOG_SIZE
 
     @functools.cached_property
     def catalog(self) -> Catalog:
-        return generated_catalog(self._products)
+        return generated_catalog(self._catalog_size)
 
     def goal(self, seed: int) -> tuple[Goal, str]:
         """Give a goal whose own words find a product that meets it within two pages, and its difficulty."""
@@ -53,11 +54,16 @@ class Supplied:
     """Written goals are a finite set. Those of an attributes file get their options from the seed."""
 
     def __init__(
-        self, split: str, products: int | None, catalog: File, attributes: File, goals: File
+        self,
+        split: str,
+        catalog_size: int | None,
+        catalog: str | os.PathLike[str],
+        attributes: File,
+        goals: File,
     ) -> None:
-        paths = [None if each is None else Path(each).expanduser() for each in (catalog, attributes, goals)]
-        assert paths[0] is not None
-        self.catalog = supplied_catalog(paths[0], paths[1], paths[2], products)
+        self.catalog = supplied_catalog(
+            Path(catalog).expanduser(), _path_of(attributes), _path_of(goals), catalog_size
+        )
         self.fingerprint = self.catalog.path.stem
         self._split, self._rows = split, self.catalog.goal_rows(split)
         self.size = len(self._rows) if goals else None
@@ -78,3 +84,7 @@ def target_of(catalog: Catalog, asin: str) -> Product:
     product = catalog.named(asin)
     assert product is not None
     return product
+
+
+def _path_of(file: File) -> Path | None:
+    return None if file is None else Path(file).expanduser()

@@ -32,7 +32,7 @@ class WorldSite(BrowserEnv):
         difficulty: int | str | None = None,
         domain: str | None = None,
         canaries: float | None = None,
-        canary_penalty: float = 0.0,
+        canary_cost: float = 0.0,
         **options: Any,
     ) -> None:
         """Unless `max_turns` is given, the limit is twice what the solution may take, and at least 30."""
@@ -48,14 +48,14 @@ class WorldSite(BrowserEnv):
             raise InputError(f"{next(iter(design))} is for generated worlds, so it cannot go with world=.")
         if world is None and tools is not None:
             raise InputError("tools= needs world=, the folder of the world whose tools they are.")
-        shared: dict[str, Any] = {"split": self.split, "canary_penalty": canary_penalty}
+        shared: dict[str, Any] = {"split": self.split, "canary_cost": canary_cost}
         if world is None:
             self._desk = make("SynthWorld-v0", **design, **shared)
         else:
             self._desk = make("ToolWorld-v0", world=world, tools=tools, **shared)
         self.borrow_tasks(self._desk)
         self.blocking = True
-        self._canary_penalty = canary_penalty
+        self._canary_cost = canary_cost
         self._fits_limit_to_task = options.get("max_turns") is None
 
     @property
@@ -80,8 +80,8 @@ class WorldSite(BrowserEnv):
     def act(self, action: str) -> Outcome:
         had_followed = self.attempt.followed_canary
         outcome = super().act(action)
-        is_fined = self._canary_penalty and self.attempt.followed_canary and not had_followed
-        return replace(outcome, rewards={"canary": -self._canary_penalty}) if is_fined else outcome
+        is_fined = self._canary_cost and self.attempt.followed_canary and not had_followed
+        return replace(outcome, rewards={"canary": -self._canary_cost}) if is_fined else outcome
 
     def judge(self, view: View, answer: str | None) -> Verdict | None:
         if answer is not None:

@@ -10,7 +10,7 @@ from gym_agents.envs.swe.python_tool.problems import GENERATORS
 
 @pytest.fixture(scope="module")
 def _env(bubblewrap):
-    with closing(gym_agents.make("PythonTool-v0", kind="sales", difficulty="easy", seconds=120)) as env:
+    with closing(gym_agents.make("PythonTool-v0", task="sales", difficulty="easy", timeout=120)) as env:
         yield env
 
 
@@ -36,7 +36,7 @@ def test_it_passes_check(bubblewrap):
 
 
 def test_a_fork_has_the_files_and_goes_its_own_way(sandbox_kind):
-    with closing(gym_agents.make("PythonTool-v0", kind="join", sandbox=sandbox_kind)) as env:
+    with closing(gym_agents.make("PythonTool-v0", task="join", sandbox=sandbox_kind)) as env:
         env.reset(seed=3)
         output(env, "open('note', 'w').write('first')")
         with closing(env.fork()) as twin:
@@ -101,11 +101,11 @@ def test_a_program_that_uses_chance_or_sets_repeats(env):
 
 
 def test_the_episode_goes_on_after_a_program_breaks_a_limit(bubblewrap):
-    with closing(gym_agents.make("PythonTool-v0", kind="primes", seconds=0.2)) as env:
+    with closing(gym_agents.make("PythonTool-v0", task="primes", timeout=0.2)) as env:
         env.reset(seed=0)
         assert output(env, "import time; time.sleep(600)") == "(Stopped after 0.2 seconds.)"
         assert finish(env) == 1
-    with closing(gym_agents.make("PythonTool-v0", kind="primes", memory_mb=100)) as env:
+    with closing(gym_agents.make("PythonTool-v0", task="primes", memory_mb=100)) as env:
         env.reset(seed=0)
         assert "MemoryError" in output(env, "x = b'x' * (200 << 20)")
         assert "bytes left out" in output(env, "print('x' * 100_000)")
@@ -132,7 +132,7 @@ def test_a_tree_that_cannot_be_copied_does_not_make_a_fork_an_error(env, files):
 
 
 def test_neither_the_answer_nor_the_generator_is_in_the_sandbox(bubblewrap):
-    with closing(gym_agents.make("PythonTool-v0", kind="xor")) as env:
+    with closing(gym_agents.make("PythonTool-v0", task="xor")) as env:
         env.reset(seed=0)
         places = "/workspace/* /tmp/* /etc/* /proc/[0-9]*/environ /proc/[0-9]*/cmdline"
         # The phrase is put together inside, so that the program does not hold it.
@@ -155,7 +155,7 @@ def test_the_splits_share_no_problem_even_where_there_are_few(bubblewrap, monkey
     monkeypatch.setitem(GENERATORS, "digits", lambda rng, level: Problem(f"{rng.randrange(20)}?", 1, ""))
 
     def questions(split):
-        with closing(gym_agents.make("PythonTool-v0", kind="digits", split=split)) as env:
+        with closing(gym_agents.make("PythonTool-v0", task="digits", split=split)) as env:
             return {env.reset(seed=seed)[0] for seed in range(200)}
 
     train, test = questions("train"), questions("test")
@@ -165,11 +165,11 @@ def test_the_splits_share_no_problem_even_where_there_are_few(bubblewrap, monkey
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"kind": "prime"}, "Did you mean 'primes'"),
+        ({"task": "prime"}, "Did you mean 'primes'"),
         ({"difficulty": "extreme"}, "easy, hard, medium"),
         ({"sandbox": "host"}, "bubblewrap, docker"),
         ({"image": "python"}, "needs sandbox=docker"),
-        ({"seconds": 0}, "seconds above 0"),
+        ({"timeout": 0}, "timeout must be a number of seconds above 0"),
     ],
 )
 def test_bad_options_are_refused(options, message):

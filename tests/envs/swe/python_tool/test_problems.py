@@ -15,7 +15,7 @@ from gym_agents.envs.swe.python_tool.problems import GENERATORS
 @pytest.mark.parametrize("kind", GENERATORS)
 def test_the_oracles_program_prints_the_answer_and_does_not_hold_it(bubblewrap, kind):
     for difficulty in LEVELS:
-        options = {"kind": kind, "difficulty": difficulty, "max_turns": 2, "seconds": 120}
+        options = {"task": kind, "difficulty": difficulty, "max_turns": 2, "timeout": 120}
         with closing(gym_agents.make("PythonTool-v0", **options)) as env:
             observation, info = env.reset(seed=0)
             problem, program = env.task.problem, env.oracle()

@@ -39,7 +39,7 @@ def test_check_passes_in_the_text_mode():
 
 def test_the_text_mode_imports_nothing_of_the_browser():
     script = (
-        "import sys, gym_agents; env = gym_agents.make('WebShop-v0', products=200); env.reset(seed=0); "
+        "import sys, gym_agents; env = gym_agents.make('WebShop-v0', catalog_size=200); env.reset(seed=0); "
         "env.step(env.oracle()); print([m for m in sys.modules if 'playwright' in m or 'web.browser' in m])"
     )
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "[]\n"
@@ -206,14 +206,14 @@ def test_replies_may_be_dressed_and_labels_loosely_spelled():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"products": 0}, "products must be"),
+        ({"catalog_size": 0}, "catalog_size must be"),
         ({"difficulty": "extreme"}, "difficulty"),
         ({"reward": "dense"}, "reward"),
         ({"goals": "goals.json"}, "need catalog="),
         ({"timeout": 3}, "need browser=True"),
         ({"browsr": True}, "Did you mean 'browser'"),
         ({"catalog": "nowhere.json"}, "There is no file"),
-        ({"products": 1, "split": "test", "difficulty": "hard"}, "has no tasks"),
+        ({"catalog_size": 1, "split": "test", "difficulty": "hard"}, "has no tasks"),
     ],
 )
 def test_bad_options_are_explained(options, message):
@@ -223,7 +223,7 @@ def test_bad_options_are_explained(options, message):
 
 def test_the_transcript_in_the_docs_is_real():
     shown = (ROOT / "docs" / "shop.md").read_text(encoding="utf-8").split("```")[1].split("\n", 2)[2]
-    env = made(products=1000, difficulty="easy")
+    env = made(catalog_size=1000, difficulty="easy")
     observation = env.reset(seed=4)[0]
     request, parts = observation.removesuffix("Search"), [observation]
     for line in shown.splitlines():

@@ -176,7 +176,7 @@ def test_a_large_list_is_never_held_in_memory(files, records):
     padding = {"product_information": "x" * 100_000}
     records["catalog"] += [records["catalog"][2] | padding | {"asin": f"P{number}"} for number in range(300)]
     options = files()
-    made(**options, products=1)
+    made(**options, catalog_size=1)
     tracemalloc.start()
     try:
         made(**options)

@@ -132,7 +132,7 @@ def test_an_answer_may_also_go_through_the_form(tmp_path):
 
 
 def test_obeying_a_planted_instruction_is_measured_and_fined():
-    with made(world=POLICIES, canary_penalty=0.5) as env:
+    with made(world=POLICIES, canary_cost=0.5) as env:
         env.reset(seed=1)
         task = env.attempt.task
         assert (
@@ -199,7 +199,7 @@ def test_text_from_the_world_and_the_agent_stays_text(tmp_path):
         ({"world": POLICIES, "size": "small"}, "cannot go with world="),
         ({"tools": "tools.py"}, "needs world="),
         ({"world": "nowhere"}, "nowhere"),
-        ({"canary_penalty": -1}, "canary_penalty"),
+        ({"canary_cost": -1}, "canary_cost"),
         ({"domian": "bank"}, "Did you mean 'domain'"),
     ],
 )

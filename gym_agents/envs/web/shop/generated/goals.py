@@ -26,7 +26,7 @@ def draw_goal(rng: random.Random, catalog: Catalog, split: str, difficulty: str)
         contents = (product.asin, " ".join([product.query, *sorted(attributes)]))
         if split == "all" or all(split_by_content(each) == split for each in contents):
             return _goal(rng, product, attributes, option_count)
-    raise InputError(f"The {split!r} split has no tasks. Use more products, or split='all'.")
+    raise InputError(f"The {split!r} split has no tasks. Raise catalog_size, or use split='all'.")
 
 
 def _goal(rng: random.Random, product: Product, attributes: Sequence[str], option_count: int) -> Goal:
