@@ -9,7 +9,7 @@ from typing import Any
 from gym_agents.core.base import EnvBase
 from gym_agents.core.hashing import digest
 from gym_agents.core.match import Match
-from gym_agents.core.plain import warn_once
+from gym_agents.core.notes import warn_once
 from gym_agents.core.registry import (
     NAMESPACE,
     QUESTIONS,

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Any, Self
 
 from gym_agents.core.errors import InputError, ReplayError, require_choice, require_count, unknown_name
-from gym_agents.core.hashing import derive_rng, digest, split_by_content
+from gym_agents.core.hashing import derive_rng, digest, is_in_split, split_by_content
 from gym_agents.core.options import parameters_of
 
 _MAX_DRAWS = 1000
@@ -124,6 +124,25 @@ class EnvBase:
         """Hash the current task's content. It covers secrets, so it is never put in `info`."""
         return digest(self.task)
 
+    def _allow_splits(self, splits_by_task: Iterable[Iterable[str]]) -> None:
+        """Let `split=` name a supplied set's own splits too. This comes before `super().__init__`."""
+        self.splits = sorted(set(self.splits).union(*splits_by_task))
+
+    def _require_reset(self, method: str) -> None:
+        if self._seed is None:
+            raise InputError(f"Call reset() before {method}().")
+
+    def _standard_info(self, state: object, choices: Sequence[str] | None) -> dict[str, Any]:
+        info: dict[str, Any] = {
+            "task_id": self.task_id,
+            "task_type": self.task_type,
+            "difficulty": self.difficulty,
+            "state_key": digest(state),
+        }
+        if choices is not None:
+            info["choices"] = list(choices)
+        return info
+
     def _begin_task(self, seed: int) -> None:
         if not hasattr(self, "_moves"):
             raise InputError(f"{type(self).__name__}.__init__ must call super().__init__(**options).")
@@ -142,7 +161,7 @@ class EnvBase:
         rng = derive_rng("task", self.split, seed)
         for _ in range(_MAX_DRAWS):
             task = self.generate(rng)
-            if self.split == "all" or not self.has_splits or split_by_content(task) == self.split:
+            if not self.has_splits or is_in_split(self.split, task):
                 return task
         raise InputError(
             f"The {self.split!r} split has no tasks: none of {_MAX_DRAWS} draws fell in it. "
@@ -158,8 +177,7 @@ class EnvBase:
         name = type(self).__name__
         if not self.forkable:
             raise InputError(f"{name} does not promise forks.")
-        if self._seed is None:
-            raise InputError("Call reset() before fork().")
+        self._require_reset("fork")
         twin = self._made_again()
         twin.reset(seed=self._seed)
         for index, (reply, outcome) in enumerate(self._moves):

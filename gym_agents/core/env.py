@@ -11,7 +11,6 @@ import gymnasium
 from gym_agents.core.actions import extract_action
 from gym_agents.core.base import EnvBase
 from gym_agents.core.errors import InputError, InvalidAction
-from gym_agents.core.hashing import digest
 from gym_agents.core.space import AnyText
 
 
@@ -90,8 +89,7 @@ class TextEnv(EnvBase, gymnasium.Env[str, str]):
 
     def shallow_fork(self) -> Self:
         """Copy all but a subclass's own attributes, which stay shared. A cheap `fork` begins with this."""
-        if self._seed is None:
-            raise InputError("Call reset() before fork().")
+        self._require_reset("fork")
         twin = copy.copy(self)
         twin._moves, twin.np_random = list(self._moves), copy.deepcopy(self.np_random)
         twin.observation_space, twin.action_space = AnyText(), AnyText()
@@ -105,7 +103,7 @@ class TextEnv(EnvBase, gymnasium.Env[str, str]):
         self._begin_task(int(self.np_random.integers(2**31)) if seed is None else seed)
         self._observation = self._last_valid_observation = self.start()
         self._running = True
-        info = self._info()
+        info = self._standard_info(self.visible_state(), self.choices())
         self._moves.append((None, (self._observation, info["state_key"], self.task_key())))
         info["instructions"] = self.instructions
         if self.tools:
@@ -126,7 +124,8 @@ class TextEnv(EnvBase, gymnasium.Env[str, str]):
         self._running = not (terminated or truncated)
         rewards = {"task": float(success)} | {name: float(part) for name, part in outcome.rewards.items()}
         reward = sum(rewards.values())
-        info = self._info() | {"valid": bool(outcome.valid), "success": success, "rewards": rewards}
+        info = self._standard_info(self.visible_state(), self.choices())
+        info.update(valid=bool(outcome.valid), success=success, rewards=rewards)
         if not self._running and (measures := self.measures()):
             info["measures"] = {name: float(value) for name, value in measures.items()}
         self._moves.append((action, (outcome.observation, info["state_key"], reward, terminated)))
@@ -142,14 +141,3 @@ class TextEnv(EnvBase, gymnasium.Env[str, str]):
             return self.act(extract_action(reply))
         except InvalidAction as error:
             return Outcome(str(error), valid=False)
-
-    def _info(self) -> dict[str, Any]:
-        info: dict[str, Any] = {
-            "task_id": self.task_id,
-            "task_type": self.task_type,
-            "difficulty": self.difficulty,
-            "state_key": digest(self.visible_state()),
-        }
-        if (choices := self.choices()) is not None:
-            info["choices"] = list(choices)
-        return info

@@ -12,7 +12,6 @@ from pettingzoo import AECEnv
 
 from gym_agents.core.actions import extract_action
 from gym_agents.core.errors import InputError, InvalidAction
-from gym_agents.core.hashing import digest
 from gym_agents.core.seating import Seated
 from gym_agents.core.space import AnyText, TypedText
 
@@ -124,16 +123,12 @@ class TextGame(Seated, AECEnv[str, str, str | None]):
 
     def shallow_fork(self) -> Self:
         """Copy all but the game's own attributes, which stay shared. A cheap `fork` begins with this."""
-        if self._seed is None:
-            raise InputError("Call reset() before fork().")
+        self._require_reset("fork")
         twin = copy.copy(self)
         for name in _BOOKKEEPING:
             setattr(twin, name, copy.copy(getattr(self, name)))
-        twin.infos, twin.np_random, twin._spaces = (
-            copy.deepcopy(self.infos),
-            copy.deepcopy(self.np_random),
-            {},
-        )
+        twin.infos, twin.np_random = copy.deepcopy(self.infos), copy.deepcopy(self.np_random)
+        twin._spaces = {}
         return twin
 
     @property
@@ -227,14 +222,7 @@ class TextGame(Seated, AECEnv[str, str, str | None]):
             self.waiting = list(self.movers())
 
     def _info(self, seat: str) -> dict[str, Any]:
-        info: dict[str, Any] = {
-            "task_id": self.task_id,
-            "task_type": self.task_type,
-            "difficulty": self.difficulty,
-            "state_key": digest(self.visible_state(seat)),
-        }
-        if (choices := self.choices(seat)) is not None:
-            info["choices"] = list(choices)
+        info = self._standard_info(self.visible_state(seat), self.choices(seat))
         # A seat that moves late first reads its info after the reset, and must still get the rules.
         if seat not in self._has_moved:
             info["instructions"] = self.instructions_for(seat)

@@ -41,6 +41,11 @@ def split_by_content(content: object) -> str:
     return "test" if int(digest(content), 16) < TEST_SHARE * 2**64 else "train"
 
 
+def is_in_split(split: str, content: object) -> bool:
+    """Say whether `train`, `test` or `all` holds this content."""
+    return split == "all" or split_by_content(content) == split
+
+
 def _file_hash(path: Path) -> str:
     with path.open("rb") as file:
         if path.suffix.lower() not in _TEXT_SUFFIXES:

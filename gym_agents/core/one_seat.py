@@ -12,7 +12,6 @@ from gym_agents.core.game import TextGame
 from gym_agents.core.match import Match, RewardsBySeat
 from gym_agents.core.registry import make
 from gym_agents.core.seating import find_seat
-from gym_agents.core.space import AnyText
 
 Opponent = str | Callable[[str, dict[str, Any]], str]
 """A script's name, `oracle`, or a function from an observation and its `info` to a reply."""
@@ -153,11 +152,9 @@ class OneSeat(TextEnv):
         return self._match.ending is Ending.TRUNCATED
 
     def fork(self) -> Self:
-        twin = copy.copy(self)
+        twin = self.shallow_fork()
         twin._match = self._match.fork()
-        twin._moves, twin._asked, twin._earned = list(self._moves), list(self._asked), dict(self._earned)
-        twin.np_random = copy.deepcopy(self.np_random)
-        twin.observation_space, twin.action_space = AnyText(), AnyText()
+        twin._asked, twin._earned = list(self._asked), dict(self._earned)
         return twin
 
     def close(self) -> None:

@@ -2,9 +2,7 @@
 
 import copy
 import inspect
-import logging
 import math
-import threading
 from collections.abc import Mapping
 from numbers import Real
 from typing import Any, Self
@@ -15,6 +13,7 @@ from gymnasium.envs.registration import EnvSpec, load_env_creator
 
 from gym_agents.core.actions import extract_action
 from gym_agents.core.errors import GymAgentsError, InputError, require_count
+from gym_agents.core.notes import warn_once
 from gym_agents.core.options import parameters_of
 
 DEFAULT_MAX_TURNS = 100
@@ -24,17 +23,6 @@ PLAIN_OPTIONS = ("max_turns", "success_at")
 _NOT_TEXT = (spaces.Box, spaces.Dict, spaces.Discrete, spaces.MultiBinary, spaces.MultiDiscrete, spaces.Tuple)
 
 Step = tuple[str, float, bool, bool, dict[str, Any]]
-
-_noted: set[str] = set()
-_noting = threading.Lock()
-
-
-def warn_once(message: str) -> None:
-    """An environment is made many times in a run, and its user needs telling only once."""
-    with _noting:
-        if message not in _noted:
-            _noted.add(message)
-            logging.getLogger(__name__).warning("Note: %s", message)
 
 
 def tells_success(info: Mapping[str, Any]) -> bool:

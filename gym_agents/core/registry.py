@@ -15,8 +15,9 @@ from gym_agents.core.errors import GymAgentsError, InputError, unknown_name
 from gym_agents.core.hashing import digest_files
 from gym_agents.core.importing import cause_of, import_source
 from gym_agents.core.listing import Listing
+from gym_agents.core.notes import warn_once
 from gym_agents.core.options import checked_options, parameters_of
-from gym_agents.core.plain import PLAIN_OPTIONS, GymnasiumId, PlainEnv, warn_once
+from gym_agents.core.plain import PLAIN_OPTIONS, GymnasiumId, PlainEnv
 from gym_agents.core.plugins import Plugin, find_plugins
 
 NAMESPACE = "GymAgents"

@@ -29,7 +29,7 @@ class Counter:
 
 @pytest.fixture(autouse=True)
 def fresh_notes(monkeypatch):
-    monkeypatch.setattr("gym_agents.core.plain._noted", set())
+    monkeypatch.setattr("gym_agents.core.notes._noted", set())
 
 
 def test_rewards_stay_as_they_are_and_success_is_not_made_up(tmp_path, caplog):

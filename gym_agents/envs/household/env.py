@@ -3,7 +3,6 @@
 from typing import Self
 
 from gym_agents.core.env import Outcome, TextEnv
-from gym_agents.core.errors import InputError
 from gym_agents.envs.household.game import Game
 from gym_agents.envs.household.goals import is_won
 from gym_agents.envs.household.oracle import next_action
@@ -56,7 +55,7 @@ class HouseholdEnv(TextEnv):
         return f"{self.game.opening}|{state.location}|{state.held}|{[sorted(each) for each in changes]}"
 
     def oracle(self) -> str:
-        self._require_game("oracle")
+        self._require_reset("oracle")
         return self.game.command(next_action(self.game, self.state, self.max_turns - self.turn))
 
     def fork(self) -> Self:
@@ -66,7 +65,3 @@ class HouseholdEnv(TextEnv):
     def _enter(self, state: State) -> None:
         self.state = state
         self._commands = self.game.commands(state)
-
-    def _require_game(self, method: str) -> None:
-        if not hasattr(self, "game"):
-            raise InputError(f"Call reset() before {method}().")

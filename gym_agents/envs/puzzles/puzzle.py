@@ -2,11 +2,12 @@
 
 import random
 from collections.abc import Callable
+from functools import partial
 from typing import Any, Literal, Self, get_args
 
 from gym_agents.core.env import TextEnv
 from gym_agents.core.errors import require_choice
-from gym_agents.core.hashing import derive_rng, split_by_content
+from gym_agents.core.hashing import derive_rng, is_in_split
 
 Difficulty = Literal["easy", "medium", "hard"]
 InSplit = Callable[[object], bool]
@@ -36,7 +37,4 @@ class Puzzle(TextEnv):
 
     def draw(self, seed: int) -> Any:
         # Splitting finished tasks would throw away four searches in five for the test split.
-        return self.generate_within(
-            derive_rng("task", self.split, seed),
-            lambda layout: self.split in ("all", split_by_content(layout)),
-        )
+        return self.generate_within(derive_rng("task", self.split, seed), partial(is_in_split, self.split))

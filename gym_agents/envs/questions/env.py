@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from gym_agents.core.env import Outcome, TextEnv
 from gym_agents.core.errors import InputError, InvalidAction
-from gym_agents.core.plain import warn_once
+from gym_agents.core.notes import warn_once
 from gym_agents.envs.questions.answer_key import AnswerKey
 from gym_agents.envs.questions.question import LETTERS, Grader, Question
 from gym_agents.envs.questions.reading import Layout, plain_name, read_questions
@@ -40,7 +40,7 @@ class Questions(TextEnv):
         fields = [name and plain_name(name) for name in (question_field, answer_field)]
         layout = Layout(fields[0], fields[1], answer_key)
         supplied = read_questions(Path(questions).expanduser(), layout, self._grader)
-        self.splits = sorted({*self.splits}.union(*supplied.splits.values()))
+        self._allow_splits(supplied.splits.values())
         super().__init__(**options)
         self.use_tasks(supplied.splits, supplied.splits.__getitem__)
         self.fingerprint = supplied.fingerprint

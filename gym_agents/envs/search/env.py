@@ -49,7 +49,7 @@ class SearchQA(TextEnv):
         _require_settings(difficulty, top_k, metric, search_cost)
         supplied = None if questions is None else read_questions(Path(questions))
         if supplied:
-            self.splits = sorted({*self.splits}.union(*supplied.splits.values()))
+            self._allow_splits(supplied.splits.values())
         super().__init__(**options)
         self._hops, self._top_k, self._metric, self._search_cost = difficulty, top_k, metric, search_cost
         self._is_invented = supplied is None

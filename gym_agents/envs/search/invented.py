@@ -9,7 +9,7 @@ from typing import Any
 
 import yaml
 
-from gym_agents.core.hashing import split_by_content
+from gym_agents.core.hashing import is_in_split
 from gym_agents.envs.search.corpus import Paragraph
 from gym_agents.envs.search.index import SmallIndex
 from gym_agents.envs.search.questions import Question
@@ -124,4 +124,4 @@ def _wording() -> Any:
 @functools.cache
 def _words(split: str) -> list[str]:
     words = dict.fromkeys(map("".join, itertools.product(*_wording()["syllables"])))
-    return [word for word in words if split in ("all", split_by_content(word))]
+    return [word for word in words if is_in_split(split, word)]

@@ -4,20 +4,17 @@ import re
 from collections.abc import Sequence
 
 from gym_agents.core.errors import InvalidAction
+from gym_agents.core.tags import first_closed_tag
 from gym_agents.envs.search.corpus import Paragraph
 
 MAX_SHOWN = 4000
 
-_CLOSING = re.compile(r"</(search|answer)>")
 _TAG_START = re.compile(r"<(?=\s*/|[A-Za-z|])")
 
 
 def read_action(action: str) -> tuple[str, str]:
-    """Give the first tag that is closed, and its text. What follows would rest on results not yet seen."""
-    if closing := _CLOSING.search(action):
-        _, opened, text = action[: closing.start()].rpartition(f"<{closing[1]}>")
-        if opened:
-            return closing[1], text.strip()
+    if found := first_closed_tag(action, ("search", "answer")):
+        return found
     raise InvalidAction("Reply with a query in a search tag, or with your answer in an answer tag.")
 
 

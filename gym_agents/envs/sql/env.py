@@ -45,7 +45,7 @@ class SQL(TextEnv):
             if location is None:
                 raise InputError("questions= needs database=, the database that they are about.")
             files = read_questions(Path(questions).expanduser(), location)
-            self.splits = sorted({*self.splits}.union(*files.splits.values()))
+            self._allow_splits(files.splits.values())
         super().__init__(**options)
         self._recheck, self._max_rows, self._max_steps = recheck, max_rows, max_steps
         self._graders: dict[str, Grader] = {}

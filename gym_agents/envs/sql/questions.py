@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from gym_agents.core.errors import InputError
-from gym_agents.core.hashing import digest, digest_files, split_by_content
+from gym_agents.core.hashing import digest, digest_files, is_in_split
 from gym_agents.core.records import Record, files_by_split, read_records, splits_of, stamp_of
 from gym_agents.envs.sql.clauses import without_each_condition
 from gym_agents.envs.sql.conditions import Unaskable
@@ -44,7 +44,7 @@ def draw_question(rng: random.Random, name: str, grader: Grader, level: str, spl
         try:
             text, gold = rng.choice(templates)(rng, rng.choice(subjects))
             # The same conditions in another order are the same question.
-            if split not in ("all", split_by_content(" ".join(sorted(gold.split())))):
+            if not is_in_split(split, " ".join(sorted(gold.split()))):
                 continue
             first = grader.expect(gold)
         except (Unaskable, QueryError):

@@ -3,6 +3,7 @@
 import re
 
 from gym_agents.core.errors import InvalidAction
+from gym_agents.core.tags import first_closed_tag
 from gym_agents.envs.sql.guard import TODAY
 from gym_agents.envs.sql.reader import Cell, Result
 
@@ -10,7 +11,6 @@ ROWS_SHOWN = 20
 
 _CHARACTERS_PER_CELL = 200
 _CHARACTERS_SHOWN = 8000
-_CLOSING = re.compile(r"</(sql|answer|solution)>")
 _FENCED = re.compile(r"```(?:sql(?:ite)?\b)?(.*)```", re.DOTALL | re.IGNORECASE)
 
 INSTRUCTIONS = (
@@ -24,11 +24,10 @@ INSTRUCTIONS = (
 
 def read_action(action: str) -> tuple[bool, str]:
     """Say whether the first tag that is closed submits its statement, and give the statement."""
-    if closing := _CLOSING.search(action):
-        _, opened, text = action[: closing.start()].rpartition(f"<{closing[1]}>")
-        if opened:
-            fenced = _FENCED.fullmatch(text.strip())
-            return closing[1] != "sql", (fenced[1] if fenced else text).strip()
+    if found := first_closed_tag(action, ("sql", "answer", "solution")):
+        tag, text = found
+        fenced = _FENCED.fullmatch(text)
+        return tag != "sql", fenced[1].strip() if fenced else text
     raise InvalidAction("Reply with a query in a sql tag to try it, or in an answer tag to submit it.")
 
 

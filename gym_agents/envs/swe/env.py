@@ -74,7 +74,7 @@ class SWE(TextEnv):
             )
         location = PROJECTS if instances is None else given_path("instances", instances)
         catalog = read_catalog(location)
-        self.splits = sorted({*self.splits}.union(*catalog.splits.values()))
+        self._allow_splits(catalog.splits.values())
         super().__init__(**options)
         require_sandbox(sandbox)
         self.instructions, self.tools, self.fingerprint = INSTRUCTIONS[mode], TOOLS[mode], catalog.fingerprint

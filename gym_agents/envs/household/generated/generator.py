@@ -5,7 +5,7 @@ import random
 from collections import Counter
 from dataclasses import dataclass
 
-from gym_agents.core.hashing import split_by_content
+from gym_agents.core.hashing import is_in_split, split_by_content
 from gym_agents.envs.household.generated.house import house
 from gym_agents.envs.household.goals import TREATMENTS, Goal, TaskType
 
@@ -47,7 +47,7 @@ def draw_task(rng: random.Random, split: str, level: Level) -> Task:
     room = rng.choice([name for name, kind in house().rooms.items() if task_type in kind.task_types])
     goal = rng.choice(goals_by_split()[room, task_type, split])
     layout = _draw_layout(rng, room, goal, level)
-    while split not in ("all", split_by_content(f"{room} {layout}")):
+    while not is_in_split(split, f"{room} {layout}"):
         layout = _draw_layout(rng, room, goal, level)
     return Task(room, layout, goal, _draw_placements(rng, room, layout, goal, level), rng.randrange(2))
 

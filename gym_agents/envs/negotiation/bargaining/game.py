@@ -8,7 +8,7 @@ from typing import Any
 
 from gym_agents.core.errors import InputError
 from gym_agents.core.game import GameOutcome
-from gym_agents.core.hashing import derive_rng, split_by_content
+from gym_agents.core.hashing import derive_rng, is_in_split
 from gym_agents.envs.negotiation.bargaining.prices import MAX_CENTS, read_price, write_price
 from gym_agents.envs.negotiation.bargaining.product_file import read_products
 from gym_agents.envs.negotiation.bargaining.products import MAX_TITLE, Product, generate_product, price_step
@@ -44,7 +44,7 @@ class Bargaining(Negotiation[int]):
             raise InputError(f"products must be the path of a CSV or JSONL file, not {products!r:.60}.")
         supplied = None if products is None else read_products(Path(products).expanduser(), draw_budgets)
         if supplied:
-            self.splits = sorted(set(self.splits).union(*supplied.splits.values()))
+            self._allow_splits(supplied.splits.values())
         super().__init__(**options)
         if supplied:
             self.fingerprint = supplied.fingerprint
@@ -57,7 +57,7 @@ class Bargaining(Negotiation[int]):
         rng = derive_rng("task", self.split, seed)
         while True:
             product = generate_product(rng)
-            if self.split in ("all", split_by_content(f"{product.title} {product.list_price}")):
+            if is_in_split(self.split, f"{product.title} {product.list_price}"):
                 return product
 
     def start(self) -> None:

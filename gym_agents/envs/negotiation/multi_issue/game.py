@@ -7,7 +7,7 @@ from typing import Any
 
 from gym_agents.core.errors import InputError
 from gym_agents.core.game import GameOutcome
-from gym_agents.core.hashing import derive_rng, digest_files, split_by_content
+from gym_agents.core.hashing import derive_rng, digest_files, is_in_split, split_by_content
 from gym_agents.envs.negotiation.game import RULES, Negotiation
 from gym_agents.envs.negotiation.multi_issue.portions import counted, read_portion, write_portion
 from gym_agents.envs.negotiation.multi_issue.scenarios import (
@@ -57,7 +57,7 @@ class MultiIssue(Negotiation[Counts]):
         rng = derive_rng("task", self.split, seed)
         while True:
             scenario = generate_scenario(rng, self._kinds)
-            if self.split in ("all", split_by_content(scenario.content())):
+            if is_in_split(self.split, scenario.content()):
                 return scenario
 
     def start(self) -> None:

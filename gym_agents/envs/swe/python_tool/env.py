@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from gym_agents.core.env import Outcome, TextEnv
 from gym_agents.core.errors import InputError, require_choice, require_seconds
-from gym_agents.core.hashing import derive_rng, digest, split_by_content
+from gym_agents.core.hashing import derive_rng, digest, is_in_split
 from gym_agents.envs.swe.python_tool.problem import LEVELS, Problem, code
 from gym_agents.envs.swe.python_tool.problems import GENERATORS, TOPICS
 from gym_agents.envs.swe.python_tool.wording import instructions, read_action, shown, statement
@@ -70,7 +70,7 @@ class PythonTool(TextEnv):
         while True:
             problem = GENERATORS[kind](rng, LEVELS.index(difficulty))
             # A count or a sum of nothing could be guessed.
-            if problem.answer and self.split in ("all", split_by_content([problem.question, problem.files])):
+            if problem.answer and is_in_split(self.split, [problem.question, problem.files]):
                 return Task(kind, difficulty, problem)
 
     def start(self) -> str:

@@ -6,7 +6,7 @@ from typing import Any, Literal, Self
 
 from gym_agents.core.errors import InvalidAction, require_choice, require_count
 from gym_agents.core.game import GameOutcome, TextGame
-from gym_agents.core.hashing import derive_rng, split_by_content
+from gym_agents.core.hashing import derive_rng, is_in_split
 from gym_agents.core.seating import find_seat
 from gym_agents.envs.team.search import oracle
 from gym_agents.envs.team.search.trail import MAX_PLACES, MAX_SCOUTS, PASS, Trail, draw_trail
@@ -68,7 +68,7 @@ class TeamSearch(TextGame):
             derive_rng("task", self.split, seed),
             len(self.seats),
             self._places,
-            lambda layers: self.split in ("all", split_by_content(layers)),
+            lambda layers: is_in_split(self.split, layers),
             shuffled=self.difficulty != "easy",
         )
 

@@ -27,7 +27,7 @@ class OwnSite(BrowserEnv):
         self._file = file = read_task_file(self._path)
         contents = [(task.goal, task.checks) for task in file.tasks]
         splits = dict(zip(file.tasks, splits_of([task.split for task in file.tasks], contents), strict=True))
-        self.splits = sorted({*self.splits}.union(*splits.values()))
+        self._allow_splits(splits.values())
         super().__init__(**options)
         self.use_tasks(file.tasks, splits.__getitem__)
         self._hooks = [post_to(file.reset)] if file.reset else []

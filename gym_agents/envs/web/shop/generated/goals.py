@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 
 from gym_agents.core.errors import InputError
-from gym_agents.core.hashing import split_by_content
+from gym_agents.core.hashing import is_in_split
 from gym_agents.envs.web.shop.catalog import Catalog
 from gym_agents.envs.web.shop.generated import goods
 from gym_agents.envs.web.shop.generated.goods import Kind
@@ -24,7 +24,7 @@ def draw_goal(rng: random.Random, catalog: Catalog, split: str, difficulty: str)
         product = catalog.at(rng.randrange(catalog.size))
         attributes = rng.sample(product.attributes, attribute_count)
         contents = (product.asin, " ".join([product.query, *sorted(attributes)]))
-        if split == "all" or all(split_by_content(each) == split for each in contents):
+        if all(is_in_split(split, each) for each in contents):
             return _goal(rng, product, attributes, option_count)
     raise InputError(f"The {split!r} split has no tasks. Raise catalog_size, or use split='all'.")
 
