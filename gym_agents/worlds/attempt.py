@@ -75,13 +75,13 @@ class Attempt:
                 assert step.name not in BUILT_IN_TOOLS
                 key = (step.name, self.world.tools[step.name].read(step.arguments))
                 if key not in made:
-                    return ToolCall(step.name, dict(step.arguments))
+                    return step.as_tool_call()
                 made.remove(key)
         if not self._has_right_rows():
             for step in steps:
-                if self._is_mended_by(again := ToolCall(step.name, dict(step.arguments))):
+                if self._is_mended_by(again := step.as_tool_call()):
                     return again
-        return ToolCall(ending.name, dict(ending.arguments))
+        return ending.as_tool_call()
 
     def fork(self) -> "Attempt":
         """Copy this state by making its writes again on another database."""

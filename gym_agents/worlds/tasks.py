@@ -4,6 +4,7 @@ from typing import Literal
 
 import pydantic
 
+from gym_agents.core.actions import ToolCall
 from gym_agents.core.schema import Strict
 from gym_agents.worlds.answers import is_answer
 from gym_agents.worlds.changes import Change
@@ -14,6 +15,9 @@ from gym_agents.worlds.spec import Name, Value, ValueType
 class Call(Strict):
     name: Name
     arguments: dict[str, pydantic.JsonValue] = pydantic.Field(default_factory=dict)
+
+    def as_tool_call(self) -> ToolCall:
+        return ToolCall(self.name, dict(self.arguments))
 
 
 class Canary(Strict):

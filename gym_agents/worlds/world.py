@@ -16,6 +16,7 @@ ANSWER = Parameter(
     name="answer", type="text", description="only the value, if a question was asked", required=False
 )
 
+_HOW_TO_PLAY = "Carry out the request with the tools, change nothing else, then call finish."
 _RULES_HEADING = (
     "The tools do not enforce the rules below, so look up the facts that they depend on. If a rule forbids "
     "any part of a request, change nothing and call refuse with the rule's name."
@@ -60,15 +61,14 @@ class World:
             self.schemas.append(
                 tool_schema("refuse", "End the task because a rule forbids it.", [self.reason])
             )
-        self.instructions = "\n".join(
-            [
-                f"{spec.description} Today is {spec.today}.",
-                "Carry out the request with the tools, change nothing else, then call finish.",
-                *spec.policy,
-                *([_RULES_HEADING] if rules else []),
-                *(f"- {reason}: {message}" for reason, message in self.rules),
-            ]
-        )
+        self.instructions = self.word_instructions(_HOW_TO_PLAY, _RULES_HEADING)
+
+    def word_instructions(self, how_to_play: str, rules_heading: str) -> str:
+        """Give the setting, the policy and the rules, for one way of playing this world."""
+        lines = [f"{self.spec.description} Today is {self.spec.today}.", how_to_play, *self.spec.policy]
+        if self.rules:
+            lines += [rules_heading, *(f"- {reason}: {message}" for reason, message in self.rules)]
+        return "\n".join(lines)
 
     def borrow_database(self) -> Database:
         """Give a database for one episode. Used ones come back with their statements still prepared."""

@@ -13,7 +13,8 @@ from gym_agents import InputError, ToolCall
 from gym_agents.core.hashing import digest
 from gym_agents.synthesis.gate.proof import Gate
 from gym_agents.synthesis.procedural import compose
-from gym_agents.synthesis.procedural.compose import Design, compose_world
+from gym_agents.synthesis.procedural.compose import compose_world
+from gym_agents.synthesis.procedural.design import Design
 from gym_agents.synthesis.procedural.patterns import PATTERNS
 from gym_agents.synthesis.procedural.requests import Requests
 from gym_agents.synthesis.procedural.vocabulary import domain_names

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from gym_agents import Ending, InputError, Seat, evaluate, read_episodes, train
-from gym_agents.synthesis.procedural.compose import Design
+from gym_agents.synthesis.procedural.design import Design
 from gym_agents.synthesis.procedural.to_order import make_to_order
 from gym_agents.trainers.coaching.failures import Record
 from gym_agents.trainers.coaching.signal import learning_signal

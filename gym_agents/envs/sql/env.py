@@ -11,7 +11,8 @@ from gym_agents.core.hashing import derive_rng, digest
 from gym_agents.envs.sql.businesses import business_database, business_names
 from gym_agents.envs.sql.database import Database, open_database
 from gym_agents.envs.sql.grading import Grader
-from gym_agents.envs.sql.questions import Question, QuestionFiles, draw_question, read_questions
+from gym_agents.envs.sql.question_files import QuestionFiles, read_questions
+from gym_agents.envs.sql.questions import Question, draw_question
 from gym_agents.envs.sql.reader import QueryError
 from gym_agents.envs.sql.templates import LEVELS
 from gym_agents.envs.sql.wording import INSTRUCTIONS, ROWS_SHOWN, inert, read_action, shown

@@ -4,7 +4,8 @@ import functools
 from typing import Any
 
 from gym_agents.envs.toolworld.env import WorldEnv
-from gym_agents.synthesis.procedural.compose import Design, Size, compose_world
+from gym_agents.synthesis.procedural.compose import compose_world
+from gym_agents.synthesis.procedural.design import Design, Size
 from gym_agents.worlds.tasks import WorldTask
 from gym_agents.worlds.world import World
 

@@ -9,7 +9,7 @@ from gym_agents.core.errors import InputError, unknown_name
 from gym_agents.core.schema import validate
 from gym_agents.synthesis.authored.definition import PythonWorld
 from gym_agents.synthesis.authored.loading import Loaded
-from gym_agents.worlds.folder import require_whole_references, stored_rows
+from gym_agents.worlds.data_file import require_whole_references, stored_rows
 from gym_agents.worlds.schema import build_image
 from gym_agents.worlds.spec import WorldSpec
 from gym_agents.worlds.tables import declared_tables, describe_table, with_rows

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from contextlib import closing
 
-from gym_agents.core.actions import ToolCall
 from gym_agents.core.errors import InvalidAction
 from gym_agents.synthesis.gate.proof import Gate
 from gym_agents.synthesis.gate.random_calls import require_invariants
@@ -60,7 +59,7 @@ def _is_paid(world: World, task: WorldTask, calls: Sequence[Call]) -> bool:
         before = world.measure_invariants(attempt.database)
         for call in calls:
             try:
-                attempt.call(ToolCall(call.name, dict(call.arguments)))
+                attempt.call(call.as_tool_call())
             except InvalidAction as error:
                 raise Rejection("a tool refuses the solution", f"{call.name}: {error}") from None
         require_invariants(world, before, world.measure_invariants(attempt.database), "by the solution")

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import closing
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
@@ -81,9 +81,8 @@ def synth_bugs(
     paths = source_files(tree, include)
     queues = queues_of(tree, paths, seed, per_function)
     if not queues:
-        raise InputError(
-            f"{source} has no Python function to put a bug in{' within --include' * bool(include)}."
-        )
+        scope = " within --include" if include else ""
+        raise InputError(f"{source} has no Python function to put a bug in{scope}.")
     require_sandbox(sandbox)
     runtime = Runtime(sandbox, checked_venv(venv))
     runtime.refuse_installed_copy(paths)
@@ -98,8 +97,6 @@ def synth_bugs(
         "files": files,
         "include": list(include),
         "split": split,
-    }
-    settings |= {
         "seed": seed,
         **counts,
         "runs": runs,
@@ -121,9 +118,8 @@ def synth_bugs(
                 _write(folder, tree, baseline, *_collect(outcomes, settings, progress))
         (folder / _JOURNAL).unlink(missing_ok=True)
         stored = read_versioned(folder / _REPORT, BUGS_FORMAT)
-    return replace(
-        BugsReport(**{key: value for key, value in stored.items() if key != "format"}), out=str(folder)
-    )
+    del stored["format"]
+    return BugsReport(**stored, out=str(folder))
 
 
 def _own_names(tree: Tree, paths: Sequence[str]) -> frozenset[str]:

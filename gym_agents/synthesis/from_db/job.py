@@ -11,7 +11,7 @@ from gym_agents.synthesis.from_db.derive import derive_world
 from gym_agents.synthesis.from_db.reading.copying import ROWS_PER_TABLE, read_source
 from gym_agents.synthesis.from_db.source import Source
 from gym_agents.synthesis.report import MANIFEST, SynthReport, save_gated
-from gym_agents.worlds.folder import load_world
+from gym_agents.worlds.folder import has_world, load_world
 from gym_agents.worlds.spec import WORLD_FORMAT
 
 
@@ -37,7 +37,7 @@ def synth_from_db(
     folder, copied = Path(out), read_source(source, rows=rows, seed=seed, schema_only=schema_only)
     settings = {"kind": "from-db", "tasks": tasks, "seed": seed, "tables": list(tables), "tiny": tiny}
     settings |= {"rows": rows, "schema_only": schema_only, "source": _digest(copied)}
-    is_made = begun_with(folder, MANIFEST, WORLD_FORMAT, settings) and (folder / "world.json").exists()
+    is_made = begun_with(folder, MANIFEST, WORLD_FORMAT, settings) and has_world(folder)
     # Deriving comes first, so that a wrong option leaves no folder behind.
     gated = None if is_made else derive_world(copied, tasks=tasks, seed=seed, tables=tables, tiny=tiny)
     report = SynthReport(str(out))

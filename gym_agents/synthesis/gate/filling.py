@@ -55,12 +55,16 @@ def fill_world(
         except Rejection as rejection:
             rejected[rejection.reason] += 1
             continue
-        # The difficulty is in `info`, where it must not tell twins apart.
-        difficulty = max(task.difficulty for task in proved)
-        tasks += [task.model_copy(update={"difficulty": difficulty}) for task in proved]
+        tasks += with_one_difficulty(proved)
         room[proved[0].split] -= len(proved)
         if len(tasks) == count:
             break
     gate.shake(tasks)
     gate.world.tasks = tuple(tasks)
     return Gated(gate.world, rejected)
+
+
+def with_one_difficulty(twins: Sequence[WorldTask]) -> list[WorldTask]:
+    """The difficulty is in `info`, where it must not tell twins apart."""
+    difficulty = max(task.difficulty for task in twins)
+    return [task.model_copy(update={"difficulty": difficulty}) for task in twins]

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from contextlib import closing
 
-from gym_agents.core.actions import ToolCall
 from gym_agents.core.hashing import derive_rng, split_by_content
 from gym_agents.synthesis.gate.grounding import require_grounded
 from gym_agents.synthesis.gate.probes import Probes
@@ -58,7 +57,7 @@ class Gate:
     def shake(self, tasks: Sequence[WorldTask]) -> None:
         """Try random calls again, among variations of the tasks' own writes. It may raise `Rejection`."""
         writes = [
-            ToolCall(call.name, dict(call.arguments))
+            call.as_tool_call()
             for task in tasks
             for call in task.solution[:-1]
             if self.world.tools[call.name].writes

@@ -112,9 +112,8 @@ class Solver:
         self.evidence = {}
         if pick.take == "one":
             [row], _ = self._find(pick.rows)
-            self.evidence = {name: row[name] for name in _identifying_fields(pick.rows, row)} | {
-                pick.column: left
-            }
+            self.evidence = {name: row[name] for name in _identifying_fields(pick.rows, row)}
+            self.evidence[pick.column] = left
         return _compare(left, condition.operator, right)
 
     def _value(self, part: Any, *, is_choice: bool = False) -> Any:
@@ -145,7 +144,9 @@ class Solver:
         if pick.take == "count":
             return len(rows)
         values = [_cell(row, pick.column) for row in rows]
-        return values[0] if pick.take == "one" else _total(values) if pick.take == "sum" else values
+        if pick.take == "sum":
+            return _total(values)
+        return values[0] if pick.take == "one" else values
 
     def _find(self, found: Found) -> tuple[list[Row], list[Row]]:
         """Give the rows that fit, and the others with the nearest first."""

@@ -32,10 +32,7 @@ class Business:
         self.verbs = {verb: draft.rng.choice(forms) for verb, forms in _VERBS.items()}
         self.patterns: dict[str, Any] = {}
         """Those added so far, for later ones to link to."""
-        names = load_names()
-        firsts, lasts = names.first_names, names.last_names
-        picks = draft.rng.sample(range(len(firsts) * len(lasts)), 2 * headcount)
-        self._names = [f"{firsts[pick % len(firsts)]} {lasts[pick // len(firsts)]}" for pick in picks]
+        self._names = load_names().draw_full_names(draft.rng, 2 * headcount)
 
     def new_name(self) -> str:
         return self._names.pop()

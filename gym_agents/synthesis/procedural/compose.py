@@ -2,83 +2,34 @@
 
 import itertools
 import random
-import re
 from collections import Counter
-from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import Literal
 
-from gym_agents.core.errors import InputError, require_choice, require_count, require_share
+from gym_agents.core.errors import InputError
 from gym_agents.core.hashing import derive_rng, split_by_content
 from gym_agents.synthesis.gate.filling import Gated, fill_world
 from gym_agents.synthesis.gate.proof import Gate
 from gym_agents.synthesis.procedural.business import Business, Pattern
 from gym_agents.synthesis.procedural.canaries import Canaries
+from gym_agents.synthesis.procedural.design import Design, Size
 from gym_agents.synthesis.procedural.draft import Draft, draw_today
 from gym_agents.synthesis.procedural.patterns import PATTERNS
 from gym_agents.synthesis.procedural.patterns.people import People
 from gym_agents.synthesis.procedural.requests import Requests
-from gym_agents.synthesis.procedural.starter import STARTER_DIFFICULTY, require_starter_domain, starter_world
+from gym_agents.synthesis.procedural.starter import starter_world
 from gym_agents.synthesis.procedural.vocabulary import Domain, domain_names, load_domain
 from gym_agents.synthesis.proposal import Rejection
 
-Size = Literal["minimal", "tiny", "small", "medium", "large"]
 Split = Literal["train", "test"]
 
-_HIGHEST_DIFFICULTY = 20
-_HIGHEST_IN_SMALL_WORLDS = 12
 _PATTERN_COUNTS = {"small": (2, 2), "medium": (4, 6), "large": (7, 11)}
 _STAFF_PATTERNS = {"hierarchy", "approval", "stock"}
-_DEFAULT_DIFFICULTY = "1-12"
 _DEFAULT_CANARIES = 0.25
 _LARGEST_HEADCOUNT = 400
 _WORLDS_PER_TEST_WORLD = 5
 _TRIES = 20
 _ANSWERS = "Answer a question with one value: a number, a date as YYYY-MM-DD, or text as the records show it."
 _ENOUGH_TASKS = 100
-
-
-@dataclass(frozen=True, slots=True)
-class Design:
-    """What kind of world to make. Building it raises `InputError` for a wrong setting."""
-
-    size: Size = "medium"
-    tasks: int = 10
-    difficulty: int | str | None = None
-    """The calls that a task takes: a number, or a range such as `"4-8"`."""
-    domain: str | None = None
-    canaries: float | None = None
-    """The share of worlds with planted instructions."""
-    kinds: frozenset[str] | None = None
-    """Only tasks of these types are made."""
-
-    def __post_init__(self) -> None:
-        require_count("tasks", self.tasks)
-        require_choice("size", self.size, get_args(Size))
-        if self.canaries is not None:
-            require_share("canaries", self.canaries)
-        if (STARTER_DIFFICULTY not in self.calls or self.canaries) and self.is_starter:
-            raise InputError(
-                f"Every task of a {self.size} world takes {STARTER_DIFFICULTY} calls and has no canary. "
-                "Choose the size small or above."
-            )
-        if self.domain is not None:
-            (require_starter_domain if self.is_starter else load_domain)(self.domain)
-
-    @property
-    def is_starter(self) -> bool:
-        return self.size not in _PATTERN_COUNTS
-
-    @property
-    def calls(self) -> range:
-        text = _DEFAULT_DIFFICULTY if self.difficulty is None else str(self.difficulty)
-        found = re.fullmatch(r"([0-9]{1,3})(?:-([0-9]{1,3}))?", text.replace(" ", ""))
-        highest = _HIGHEST_IN_SMALL_WORLDS if self.size == "small" else _HIGHEST_DIFFICULTY
-        if not (found and 1 <= int(found[1]) <= int(found[2] or found[1]) <= highest):
-            raise InputError(
-                f"difficulty is a number of calls from 1 to {highest} at this size, or a range such as 4-8, "
-                f"not {self.difficulty!r}."
-            )
-        return range(int(found[1]), int(found[2] or found[1]) + 1)
 
 
 def compose_world(seed: int, index: int, design: Design, split: Split | None = None) -> Gated:
@@ -105,7 +56,8 @@ def compose_world(seed: int, index: int, design: Design, split: Split | None = N
         except Rejection as rejection:
             unsound[f"a whole world, since {rejection.reason}"] += 1
             continue
-        best = max(filter(None, [best, gated]), key=lambda each: len(each.world.tasks))
+        if best is None or len(gated.world.tasks) > len(best.world.tasks):
+            best = gated
         if design.kinds or len(best.world.tasks) >= min(design.tasks, _ENOUGH_TASKS):
             break
     if best is None or not best.world.tasks:
@@ -124,7 +76,8 @@ def _compose(
     names = _draw_combination(rng, domain, design.size, split)
     has_canaries = rng.random() < (_DEFAULT_CANARIES if design.canaries is None else design.canaries)
     draft = Draft(rng, draw_today(rng), has_notes=has_canaries)
-    business = Business(draft, domain, min(max(rng.randint(28, 40), design.tasks // 5), _LARGEST_HEADCOUNT))
+    headcount = max(rng.randint(28, 40), design.tasks // 5)
+    business = Business(draft, domain, min(headcount, _LARGEST_HEADCOUNT))
     patterns: dict[str, Pattern] = {}
     if not _STAFF_PATTERNS.issuperset(names):
         patterns["people"] = business.patterns["people"] = People(business)

@@ -91,6 +91,8 @@ def stored(values: Mapping[str, Any]) -> dict[str, Value]:
     def cell(value: Any) -> Any:
         if isinstance(value, Change):
             return next(iter(value.key.values()))
-        return value["id"] if isinstance(value, dict) else int(value) if isinstance(value, bool) else value
+        if isinstance(value, dict):
+            return value["id"]
+        return int(value) if isinstance(value, bool) else value
 
     return {name: cell(value) for name, value in values.items()}

@@ -13,10 +13,11 @@ from gym_agents.core.executor import executing
 from gym_agents.core.files import atomic_file
 from gym_agents.core.outputs import claim_folder
 from gym_agents.core.progress import Progress
-from gym_agents.synthesis.procedural.compose import Design, Size, compose_world
+from gym_agents.synthesis.procedural.compose import compose_world
+from gym_agents.synthesis.procedural.design import Design, Size
 from gym_agents.synthesis.procedural.workers import map_in_processes
 from gym_agents.synthesis.report import MANIFEST, SynthReport, save_gated
-from gym_agents.worlds.folder import load_world
+from gym_agents.worlds.folder import has_world, load_world
 from gym_agents.worlds.spec import WORLD_FORMAT
 
 if TYPE_CHECKING:
@@ -66,7 +67,7 @@ def synth_worlds(
 
 def _make(out: Path, seed: int, design: Design, index: int) -> SynthReport:
     folder, report = _folder(out, index), SynthReport(str(out))
-    is_made = (folder / "world.json").exists()
+    is_made = has_world(folder)
     report.add_world(
         load_world(folder) if is_made else save_gated(compose_world(seed, index, design), folder)
     )
@@ -77,7 +78,7 @@ def _make_on(cluster: "Cluster", out: Path, seed: int, design: Design, count: in
     """The workers send their files here, so the nodes need share no disk."""
     missing = []
     for index in range(count):
-        if (_folder(out, index) / "world.json").exists():
+        if has_world(_folder(out, index)):
             yield _make(out, seed, design, index)
         else:
             missing.append(index)

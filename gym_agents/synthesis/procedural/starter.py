@@ -103,11 +103,8 @@ class _Starter:
             self.proposers.append(self._propose_amount)
 
     def _add_tables(self, tasks: int) -> None:
-        words, rng, names = self._words, self._rng, load_names()
-        firsts, lasts = names.first_names, names.last_names
-        count = min(max(30, round(tasks * 0.4)), len(firsts) * len(lasts))
-        picks = rng.sample(range(len(firsts) * len(lasts)), count)
-        owners = [{"name": f"{firsts[pick % len(firsts)]} {lasts[pick // len(firsts)]}"} for pick in picks]
+        words, rng = self._words, self._rng
+        owners = [{"name": name} for name in load_names().draw_full_names(rng, max(30, round(tasks * 0.4)))]
         people = self.draft.add_table(words.person, owners, {"name": "text"}, first_id=(100, 110))
         statuses = ("open", *(move.status for move in self._moves))
         rows = [

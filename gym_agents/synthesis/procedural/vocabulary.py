@@ -4,6 +4,7 @@ Nouns are singular, in lower case, and take a regular plural. Each field shows a
 """
 
 import functools
+import random
 from importlib import resources
 from typing import Annotated, Self, TypeVar
 
@@ -160,6 +161,13 @@ class Names(Strict):
     last_names: tuple[str, ...]
     cities: tuple[str, ...]
     streets: tuple[str, ...]
+
+    def draw_full_names(self, rng: random.Random, count: int) -> list[str]:
+        """Give `count` different names, or all that there are."""
+        firsts, lasts = self.first_names, self.last_names
+        pairs = len(firsts) * len(lasts)
+        picks = (divmod(pick, len(firsts)) for pick in rng.sample(range(pairs), min(count, pairs)))
+        return [f"{firsts[first]} {lasts[last]}" for last, first in picks]
 
 
 def read_words(kind: type[_Words], *path: str) -> _Words:

@@ -58,11 +58,8 @@ def wordings_of(pattern: str) -> dict[str, Wording]:
 def phrase(wording: Wording, slots: Mapping[str, object], at_first: Mapping[str, object]) -> Phrased:
     facts = []
     for question, sentence in wording.facts.items():
-        cue, text, earlier = (
-            question.format_map(slots),
-            sentence.format_map(slots),
-            sentence.format_map({**slots, **at_first}),
-        )
+        cue, text = question.format_map(slots), sentence.format_map(slots)
+        earlier = sentence.format_map({**slots, **at_first})
         words = dict.fromkeys(word for word in re.findall(r"\w+", cue) if not _FILLER.fullmatch(word))
         facts.append(Fact(text=text, cues=(cue, *words), at_first=None if earlier == text else earlier))
     commands, sentences = ([each.format_map(slots) for each in forms] for forms in (wording.do, wording.say))

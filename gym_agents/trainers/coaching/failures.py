@@ -9,7 +9,7 @@ from typing import Any
 from gym_agents.core.episode import Episode, Task
 from gym_agents.core.hashing import derive_rng, derive_seed
 from gym_agents.rollout.job import Job, Play
-from gym_agents.synthesis.procedural.compose import Design
+from gym_agents.synthesis.procedural.design import Design
 from gym_agents.synthesis.procedural.to_order import make_to_order
 from gym_agents.trainers.coaching.dealing import Dealer
 from gym_agents.trainers.coaching.hints import is_hinted

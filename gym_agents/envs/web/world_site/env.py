@@ -2,7 +2,7 @@
 
 import os
 from dataclasses import replace
-from typing import Any, Literal
+from typing import Any
 
 from gym_agents.core.actions import ToolCall
 from gym_agents.core.env import Outcome
@@ -13,10 +13,14 @@ from gym_agents.envs.web.env import BrowserEnv, Verdict
 from gym_agents.envs.web.world_site.oracle import next_action
 from gym_agents.envs.web.world_site.pages import RULES_HEADING
 from gym_agents.envs.web.world_site.site import AttemptSite
+from gym_agents.synthesis.procedural.design import Size
 from gym_agents.worlds.attempt import Attempt
-from gym_agents.worlds.world import World
 
 _TURNS_TO_REACH_A_FORM = 3
+_HOW_TO_PLAY = (
+    "Carry out the request on the site, and change nothing else. Then reply answer[], or "
+    "answer[value] with only the value if a question was asked."
+)
 
 
 class WorldSite(BrowserEnv):
@@ -28,7 +32,7 @@ class WorldSite(BrowserEnv):
         self,
         world: str | os.PathLike[str] | None = None,
         tools: Any = None,
-        size: Literal["minimal", "tiny", "small", "medium", "large"] | None = None,
+        size: Size | None = None,
         difficulty: int | str | None = None,
         domain: str | None = None,
         canaries: float | None = None,
@@ -37,13 +41,8 @@ class WorldSite(BrowserEnv):
     ) -> None:
         """Unless `max_turns` is given, the limit is twice what the solution may take, and at least 30."""
         super().__init__(**options)
-        design: dict[str, Any] = {
-            "size": size,
-            "difficulty": difficulty,
-            "domain": domain,
-            "canaries": canaries,
-        }
-        design = {name: value for name, value in design.items() if value is not None}
+        given = {"size": size, "difficulty": difficulty, "domain": domain, "canaries": canaries}
+        design: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
         if world is not None and design:
             raise InputError(f"{next(iter(design))} is for generated worlds, so it cannot go with world=.")
         if world is None and tools is not None:
@@ -67,7 +66,8 @@ class WorldSite(BrowserEnv):
         desk = self._desk
         desk.reset(seed=self.task)
         self.task_id, self.task_type, self.difficulty = desk.task_id, desk.task_type, desk.difficulty
-        self.instructions = _instructions(self.attempt.world)
+        rules = self.attempt.world.word_instructions(_HOW_TO_PLAY, RULES_HEADING)
+        self.instructions = f"{rules}\n{ACTION_HELP}"
         if self._fits_limit_to_task:
             turns = sum(_TURNS_TO_REACH_A_FORM + len(call.arguments) for call in self.attempt.task.solution)
             self.max_turns = max(type(self).max_turns, 2 * turns)
@@ -103,17 +103,3 @@ class WorldSite(BrowserEnv):
     def close(self) -> None:
         super().close()
         self._desk.close()
-
-
-def _instructions(world: World) -> str:
-    return "\n".join(
-        [
-            f"{world.spec.description} Today is {world.spec.today}.",
-            "Carry out the request on the site, and change nothing else. Then reply answer[], or "
-            "answer[value] with only the value if a question was asked.",
-            *world.spec.policy,
-            *([RULES_HEADING] if world.rules else []),
-            *(f"- {reason}: {message}" for reason, message in world.rules),
-            ACTION_HELP,
-        ]
-    )
