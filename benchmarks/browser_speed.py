@@ -15,7 +15,8 @@ from pathlib import Path
 from typing import Any
 
 import gym_agents
-from gym_agents.envs.web.browser import Action, require_browser
+from gym_agents.envs.web.browser.actions import Action
+from gym_agents.envs.web.browser.finding import require_browser
 from gym_agents.envs.web.miniwob.catalog import pages_folder
 
 PEER = "browsergym-miniwob==0.14.3"

@@ -17,7 +17,7 @@ import gym_agents
 from gym_agents.benchmarks.metrics import summarise_run
 from gym_agents.benchmarks.report import Result, write_report
 from gym_agents.core.files import json_line
-from gym_agents.envs.web.browser import require_browser
+from gym_agents.envs.web.browser.finding import require_browser
 
 # When each element appeared, counted from the start of the navigation.
 TIMES_OF = """(selectors) => Promise.all(selectors.map(async (selector) => {

@@ -1,7 +1,7 @@
 """The built-in environments, a folder a family. None is imported until it is made."""
 
 BUILT_IN = {
-    "ALFWorld-v0": "gym_agents.envs.household.alfworld:ALFWorld",
+    "ALFWorld-v0": "gym_agents.envs.household.alfworld.env:ALFWorld",
     "Bargaining-Buyer-v0": "gym_agents.envs.negotiation.bargaining.seats:Buyer",
     "Bargaining-Seller-v0": "gym_agents.envs.negotiation.bargaining.seats:Seller",
     "Bargaining-v0": "gym_agents.envs.negotiation.bargaining.game:Bargaining",
@@ -9,7 +9,7 @@ BUILT_IN = {
     "Debate-v0": "gym_agents.envs.team.debate.game:Debate",
     "FrozenLake-v0": "gym_agents.envs.puzzles.frozen_lake.env:FrozenLake",
     "GEM-v0": "gym_agents.envs.bridges.gem:GemBridge",
-    "Household-v0": "gym_agents.envs.household.generated:Household",
+    "Household-v0": "gym_agents.envs.household.generated.env:Household",
     "Minesweeper-v0": "gym_agents.envs.puzzles.minesweeper.env:Minesweeper",
     "MiniWoB-v0": "gym_agents.envs.web.miniwob.env:MiniWoB",
     "MultiIssue-v0": "gym_agents.envs.negotiation.multi_issue.game:MultiIssue",

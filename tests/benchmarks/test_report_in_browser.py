@@ -4,7 +4,7 @@ import pytest
 
 from gym_agents import Ending, Episode, Seat, Task, Turn
 from gym_agents.benchmarks.report.viewing import view
-from gym_agents.envs.web.browser import require_browser
+from gym_agents.envs.web.browser.finding import require_browser
 from gym_agents.rollout.run_folder import open_run
 from tests.support.browser import skip_without_browser
 

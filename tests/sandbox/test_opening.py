@@ -6,16 +6,20 @@ from pathlib import Path
 import pytest
 
 from gym_agents.core.errors import InfrastructureError, InputError
-from gym_agents.sandbox import Blueprint, Limits, open_sandbox, require_sandbox
+from gym_agents.sandbox import Blueprint, Limits, open_sandbox
 from gym_agents.sandbox.bubblewrap import _try_once
 from gym_agents.sandbox.inside.wire import REPLY
+from gym_agents.sandbox.opening import require_sandbox
 from gym_agents.sandbox.supervised import Supervised
 from tests.support.sandboxes import ENGINE
 
 # The package is loaded, and a first sandbox opened, while this user can still read the checkout.
 AS_ORDINARY_USER = """
 import os, pathlib, tempfile
-from gym_agents.sandbox import Blueprint, Limits, open_sandbox, require_sandbox
+from gym_agents.sandbox import Blueprint
+from gym_agents.sandbox import Limits
+from gym_agents.sandbox import open_sandbox
+from gym_agents.sandbox.opening import require_sandbox
 require_sandbox("bubblewrap")
 if os.geteuid() == 0:
     os.setgroups([]), os.setgid(54321), os.setuid(54321)

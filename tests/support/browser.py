@@ -7,7 +7,10 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from gym_agents.core.errors import InputError
-from gym_agents.envs.web.browser import Opening, Tab, parse_action, require_browser
+from gym_agents.envs.web.browser.actions import parse_action
+from gym_agents.envs.web.browser.finding import require_browser
+from gym_agents.envs.web.browser.opening import Opening
+from gym_agents.envs.web.browser.tab import Tab
 from gym_agents.envs.web.site import Response
 
 

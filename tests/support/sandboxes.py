@@ -5,7 +5,8 @@ import os
 import pytest
 
 from gym_agents.core.errors import InputError
-from gym_agents.sandbox import KINDS, Blueprint, open_sandbox, require_sandbox
+from gym_agents.sandbox import Blueprint, open_sandbox
+from gym_agents.sandbox.opening import KINDS, require_sandbox
 
 ENGINE = "GYM_AGENTS_DOCKER_HOST"
 

@@ -13,8 +13,8 @@ import yaml
 from sqlalchemy import orm
 
 import gym_agents
-from gym_agents import InfrastructureError, InputError, ToolCall
-from gym_agents.synthesis import PythonWorld, Step, answer_with, synth_gate, updated
+from gym_agents import InfrastructureError, InputError, ToolCall, synth_gate
+from gym_agents.synthesis import PythonWorld, Step, answer_with, updated
 from gym_agents.synthesis.gate.proof import Gate
 from gym_agents.worlds import Money
 from gym_agents.worlds.folder import read_tasks, save_world

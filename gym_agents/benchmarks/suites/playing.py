@@ -129,8 +129,8 @@ class _Plan:
 
 def _lacks(env: str, options: Mapping[str, Any]) -> list[str]:
     """Word what this machine lacks for an environment, which tells a missing program from a wrong option."""
-    from gym_agents.envs.web.browser import require_browser
-    from gym_agents.sandbox import require_sandbox
+    from gym_agents.envs.web.browser.finding import require_browser
+    from gym_agents.sandbox.opening import require_sandbox
 
     try:
         factory = factory_of(env)

@@ -29,7 +29,8 @@ from gym_agents.repos.patches import write_patch
 from gym_agents.repos.problem import load_problem
 from gym_agents.repos.runtime import Runtime, checked_venv
 from gym_agents.repos.tree import Changes, Tree
-from gym_agents.sandbox import Limits, require_sandbox
+from gym_agents.sandbox import Limits
+from gym_agents.sandbox.opening import require_sandbox
 
 _FILES_LISTED = 40
 _ACTIONS: dict[str, Callable[..., str]] = {

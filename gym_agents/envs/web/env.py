@@ -19,7 +19,11 @@ from gym_agents.core.errors import (
     require_extra,
     require_seconds,
 )
-from gym_agents.envs.web.browser import ACTION_HELP, Action, Opening, Tab, View, parse_action, require_browser
+from gym_agents.envs.web.browser.actions import ACTION_HELP, Action, parse_action
+from gym_agents.envs.web.browser.finding import require_browser
+from gym_agents.envs.web.browser.opening import Opening
+from gym_agents.envs.web.browser.tab import Tab
+from gym_agents.envs.web.browser.view import View
 
 
 @dataclass(frozen=True, slots=True)

@@ -20,7 +20,7 @@ from gym_agents.repos.runtime import Runtime, checked_venv
 from gym_agents.repos.sources import read_repository
 from gym_agents.repos.testing import Suite
 from gym_agents.repos.tree import Tree, pack
-from gym_agents.sandbox import require_sandbox
+from gym_agents.sandbox.opening import require_sandbox
 from gym_agents.synthesis.bugs.journal import Journal
 from gym_agents.synthesis.bugs.mutations import Mutation
 from gym_agents.synthesis.bugs.selection import Outcome, queues_of, source_files, tried

@@ -5,7 +5,7 @@ import random
 import pytest
 
 import gym_agents
-from gym_agents.envs.household.generated import Household
+from gym_agents.envs.household.generated.env import Household
 from gym_agents.envs.household.generated.generator import Task
 from gym_agents.envs.household.goals import Goal, TaskType
 from tests.support.household import demonstrate, play_randomly

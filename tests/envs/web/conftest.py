@@ -1,6 +1,6 @@
 import pytest
 
-from gym_agents.envs.web.browser import Tab
+from gym_agents.envs.web.browser.tab import Tab
 from tests.support.browser import OtherServer, shared_browser  # noqa: F401
 
 

@@ -1,7 +1,8 @@
 import pytest
 
 from gym_agents.core.errors import InputError, InvalidAction
-from gym_agents.envs.web.browser import Action, parse_action, require_browser
+from gym_agents.envs.web.browser.actions import Action, parse_action
+from gym_agents.envs.web.browser.finding import require_browser
 from gym_agents.envs.web.browser.opening import origin_of
 
 

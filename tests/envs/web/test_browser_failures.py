@@ -10,7 +10,8 @@ import pytest
 
 from benchmarks.browser_usage import running
 from gym_agents.core.errors import InfrastructureError
-from gym_agents.envs.web.browser import Opening, Tab
+from gym_agents.envs.web.browser.opening import Opening
+from gym_agents.envs.web.browser.tab import Tab
 from tests.support.browser import act, needs_browser, pages, skip_without_browser
 from tests.support.commands import ROOT
 

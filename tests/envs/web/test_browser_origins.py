@@ -8,7 +8,8 @@ from contextlib import ExitStack
 import pytest
 
 from gym_agents.core.errors import InvalidAction
-from gym_agents.envs.web.browser import Opening, Tab
+from gym_agents.envs.web.browser.opening import Opening
+from gym_agents.envs.web.browser.tab import Tab
 from gym_agents.envs.web.site import Response
 from tests.support.browser import act, needs_browser, pages
 

@@ -5,7 +5,7 @@ import pytest
 
 import gym_agents
 from gym_agents.core.errors import InfrastructureError, InputError
-from gym_agents.envs.web.browser import Element, View
+from gym_agents.envs.web.browser.view import Element, View
 from gym_agents.envs.web.own_site.checks import Checks
 from gym_agents.envs.web.own_site.solution import Step
 from gym_agents.envs.web.own_site.task_file import read_task_file

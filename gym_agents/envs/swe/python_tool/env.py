@@ -11,7 +11,8 @@ from gym_agents.envs.swe.python_tool.problem import LEVELS, Problem, code
 from gym_agents.envs.swe.python_tool.problems import GENERATORS, TOPICS
 from gym_agents.envs.swe.python_tool.wording import instructions, read_action, shown, statement
 from gym_agents.envs.swe.python_tool.workspace import Workspace
-from gym_agents.sandbox import Blueprint, Limits, open_sandbox, require_sandbox
+from gym_agents.sandbox import Blueprint, Limits, open_sandbox
+from gym_agents.sandbox.opening import require_sandbox
 
 _LOOK = code("""
     import os

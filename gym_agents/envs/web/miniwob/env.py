@@ -14,7 +14,10 @@ from gym_agents.core.errors import (
     require_choice,
 )
 from gym_agents.core.hashing import derive_seed
-from gym_agents.envs.web.browser import ACTION_HELP, Action, Opening, View, require_browser
+from gym_agents.envs.web.browser.actions import ACTION_HELP, Action
+from gym_agents.envs.web.browser.finding import require_browser
+from gym_agents.envs.web.browser.opening import Opening
+from gym_agents.envs.web.browser.view import View
 from gym_agents.envs.web.env import BrowserEnv, Verdict
 from gym_agents.envs.web.miniwob.catalog import BEYOND_TEXT, pages_folder, task_names
 from gym_agents.envs.web.miniwob.solvers import SOLVERS

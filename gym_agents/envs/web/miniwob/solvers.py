@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Sequence
 from datetime import datetime
 
-from gym_agents.envs.web.browser import Element, View
+from gym_agents.envs.web.browser.view import Element, View
 
 Solver = Callable[[str, View], str]
 _OPERATORS = {"+": operator.add, "-": operator.sub, "x": operator.mul}

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from urllib.parse import SplitResult, parse_qsl, unquote, urlsplit
 
-from gym_agents.envs.web.browser import View
+from gym_agents.envs.web.browser.view import View
 
 _NUMBER = re.compile(r"-?([0-9]{1,3}(,[0-9]{3})+|[0-9]+)(\.[0-9]+)?")
 

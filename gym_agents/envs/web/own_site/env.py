@@ -7,8 +7,9 @@ from typing import Any
 from gym_agents.core.env import Outcome
 from gym_agents.core.errors import InfrastructureError, InputError
 from gym_agents.core.records import splits_of
-from gym_agents.envs.web.browser import Action, Opening, View
-from gym_agents.envs.web.browser.opening import origin_of
+from gym_agents.envs.web.browser.actions import Action
+from gym_agents.envs.web.browser.opening import Opening, origin_of
+from gym_agents.envs.web.browser.view import View
 from gym_agents.envs.web.env import BrowserEnv, Verdict
 from gym_agents.envs.web.own_site.resetting import Hook, given_hook, post_to
 from gym_agents.envs.web.own_site.task_file import Task, read_task_file

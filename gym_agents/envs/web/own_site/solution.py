@@ -3,7 +3,8 @@
 import re
 from dataclasses import dataclass, replace
 
-from gym_agents.envs.web.browser import Action, View, parse_action
+from gym_agents.envs.web.browser.actions import Action, parse_action
+from gym_agents.envs.web.browser.view import View
 
 _NAMED = re.compile(
     r"(click|check|uncheck|hover)\s*\[(.+)\]|(type|select|press|scroll)\s*\[(.+?)\]\s*(\[.*\])", re.DOTALL

@@ -5,7 +5,9 @@ from typing import Self
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from gym_agents.core.env import TextEnv
-from gym_agents.envs.web.browser import ACTION_HELP, Action, Opening, View
+from gym_agents.envs.web.browser.actions import ACTION_HELP, Action
+from gym_agents.envs.web.browser.opening import Opening
+from gym_agents.envs.web.browser.view import View
 from gym_agents.envs.web.env import BrowserEnv, Verdict
 from gym_agents.envs.web.shop.addresses import address_of, place_at
 from gym_agents.envs.web.shop.env import RULES, WebShop

@@ -8,7 +8,9 @@ from gym_agents.core.actions import ToolCall
 from gym_agents.core.env import Outcome
 from gym_agents.core.errors import InputError
 from gym_agents.core.registry import make
-from gym_agents.envs.web.browser import ACTION_HELP, Opening, View
+from gym_agents.envs.web.browser.actions import ACTION_HELP
+from gym_agents.envs.web.browser.opening import Opening
+from gym_agents.envs.web.browser.view import View
 from gym_agents.envs.web.env import BrowserEnv, Verdict
 from gym_agents.envs.web.world_site.oracle import next_action
 from gym_agents.envs.web.world_site.pages import RULES_HEADING

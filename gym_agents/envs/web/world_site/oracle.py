@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 
 from gym_agents.core.actions import ToolCall
-from gym_agents.envs.web.browser import Element, View
+from gym_agents.envs.web.browser.view import Element, View
 from gym_agents.envs.web.world_site.fields import spelled
 from gym_agents.envs.web.world_site.outline import Operation
 from gym_agents.envs.web.world_site.parts import Control, Input, Link, path_of
