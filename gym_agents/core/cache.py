@@ -7,18 +7,20 @@ import sqlite3
 from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
+from typing import Any, TypeVar
 
 from gym_agents.core.errors import InputError
 from gym_agents.core.hashing import digest_files
 from gym_agents.core.records import stamp_of
 
+Reader = TypeVar("Reader")
 Fill = Callable[[sqlite3.Connection], None]
 
 
-def cached_database(name: str, fill: Fill, what: str) -> Path:
-    """Give the file `name` of the cache, which must differ whenever what `fill` writes does.
+def open_cached(reader: Callable[[Path], Reader], name: str, fill: Fill, what: str) -> Reader:
+    """Give the one `reader` of the file `name`, which must differ whenever what `fill` writes does.
 
-    Of several threads or processes, one builds it and the rest wait. `what` names it in an error.
+    Of several threads or processes, one builds the file and the rest wait. `what` names it in an error.
     """
     default = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache", "gym-agents")
     path = Path(os.environ.get("GYM_AGENTS_CACHE") or default).expanduser().resolve() / f"{name}.sqlite"
@@ -34,12 +36,18 @@ def cached_database(name: str, fill: Fill, what: str) -> Path:
             f"{what} cannot be written in {path.parent}: {error}. "
             "Set GYM_AGENTS_CACHE to a folder with room for it."
         ) from None
-    return path
+    shared: Reader = _opened(reader, stamp_of(path))
+    return shared
 
 
 def content_hash(path: Path) -> str:
     """Hash a user's file. It is read again only once it has changed."""
     return _hashed(stamp_of(path))
+
+
+@functools.lru_cache(24)
+def _opened(reader: Callable[[Path], Any], stamp: tuple[Path, int, int]) -> Any:
+    return reader(stamp[0])
 
 
 @functools.lru_cache(64)

@@ -5,13 +5,31 @@ import importlib.util
 import os
 import sys
 import threading
+from collections.abc import Callable
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
-from gym_agents.core.errors import InputError, describe_error
+from gym_agents.core.errors import InputError, describe_error, unknown_name
 from gym_agents.core.hashing import digest
 
 _file_lock = threading.RLock()
+
+
+def load(target: str) -> Callable[..., Any]:
+    """Import `module:name` or `file.py:name`."""
+    source, _, name = target.rpartition(":")
+    module = import_source(source)
+    found: Any = module
+    for part in name.split("."):
+        found = getattr(found, part, None)
+    if not callable(found):
+        own = [
+            key for key, value in vars(module).items() if getattr(value, "__module__", "") == module.__name__
+        ]
+        raise InputError(f"In {source}: {unknown_name('name', name, own)}")
+    factory: Callable[..., Any] = found
+    return factory
 
 
 def import_source(source: str) -> ModuleType:

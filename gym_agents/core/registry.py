@@ -13,7 +13,7 @@ import gymnasium
 from gym_agents.core.base import EnvBase
 from gym_agents.core.errors import GymAgentsError, InputError, unknown_name
 from gym_agents.core.hashing import digest_files
-from gym_agents.core.importing import cause_of, import_source
+from gym_agents.core.importing import cause_of, import_source, load
 from gym_agents.core.listing import Listing
 from gym_agents.core.notes import warn_once
 from gym_agents.core.options import checked_options, parameters_of
@@ -163,22 +163,6 @@ def list_envs() -> list[Listing]:
     """Describe every registered environment. A plug-in that is broken is listed with the cause."""
     skipped = [Listing.broken(f"{each.env_id} ({each.package})".strip(), _fault(each)) for each in _skipped]
     return [*map(_listing, registered_ids()), *skipped]
-
-
-def load(target: str) -> Factory:
-    """Import `module:name` or `file.py:name`."""
-    source, _, name = target.rpartition(":")
-    module = import_source(source)
-    found: Any = module
-    for part in name.split("."):
-        found = getattr(found, part, None)
-    if not callable(found):
-        own = [
-            key for key, value in vars(module).items() if getattr(value, "__module__", "") == module.__name__
-        ]
-        raise InputError(f"In {source}: {unknown_name('name', name, own)}")
-    factory: Factory = found
-    return factory
 
 
 def is_question_file(env: str) -> bool:

@@ -118,12 +118,13 @@ def read_junit(text: str) -> Iterator[Case]:
             )
         except ElementTree.ParseError:
             continue
-        owner, name, tags = (
-            element.get("classname", ""),
-            element.get("name", ""),
-            {each.tag for each in element},
-        )
-        is_skipped = "skipped" in tags or element.get("status") in ("notrun", "disabled", "skipped")
-        outcome = "failed" if tags & {"failure", "error"} else "skipped" if is_skipped else "passed"
+        owner, name = element.get("classname", ""), element.get("name", "")
+        tags = {each.tag for each in element}
+        if tags & {"failure", "error"}:
+            outcome = "failed"
+        elif "skipped" in tags or element.get("status") in ("notrun", "disabled", "skipped"):
+            outcome = "skipped"
+        else:
+            outcome = "passed"
         aliases = (name, *(f"{owner}{mark}{name}" for mark in (".", "#", "::")))
         yield Case(f"{owner} {name}".strip(), outcome, aliases)

@@ -13,7 +13,7 @@ from typing import TypeVar
 from gym_agents.core.episode import SOLO_SEAT, Episode
 from gym_agents.core.errors import InputError, describe_error, unknown_name
 from gym_agents.core.hashing import derive_rng
-from gym_agents.core.registry import load
+from gym_agents.core.importing import load
 from gym_agents.experience.trials import play_trials
 from gym_agents.rollout.counterfactual import start_of_step
 from gym_agents.rollout.job import Change, Job

@@ -9,8 +9,8 @@ from typing import Any
 from gym_agents.core.errors import InputError, require_extra
 from gym_agents.core.executor import executing, require_executor
 from gym_agents.core.files import read_versioned
+from gym_agents.core.importing import load
 from gym_agents.core.outputs import begun_with
-from gym_agents.core.registry import load
 from gym_agents.rollout.run_folder import MANIFEST, RUN_FORMAT
 from gym_agents.trainers.coaching.fit import require_coaching
 from gym_agents.trainers.demonstrations import StoredRun

@@ -12,7 +12,7 @@ from gym_agents.agents.context.budget import require_budget
 from gym_agents.agents.context.desk import Desk
 from gym_agents.agents.protocol import Reply
 from gym_agents.core.errors import GymAgentsError, InputError, describe_error, unknown_name
-from gym_agents.core.registry import load
+from gym_agents.core.importing import load
 from gym_agents.core.schema import Strict
 from gym_agents.models.naming import MODEL_FORMS, MODEL_KINDS, Hosting, is_served
 

@@ -17,7 +17,9 @@ _GROUPS = {"train": TRAINING, "test": HELD_OUT, "all": STRATEGIES}
 def pool_for(split: str, pool: Pool | None, held_out: Pool | None) -> dict[str, float]:
     """`train` meets the pool but for those held out, and `test` only those. If none is, both meet all."""
     weights = _weights("pool", "all" if pool is None else pool)
-    kept = _weights("held_out", held_out if held_out is not None else "test" if pool is None else ())
+    if held_out is None:
+        held_out = "test" if pool is None else ()
+    kept = _weights("held_out", held_out)
     for name in kept:
         if name not in weights:
             raise InputError(f"{name!r} is held out, but is not in the pool. Add it to pool=.")

@@ -36,7 +36,9 @@ def shown(result: Result) -> str:
     table, count = "\n".join(lines), len(result.rows)
     if len(table) > _CHARACTERS_SHOWN:
         table = f"{table[:_CHARACTERS_SHOWN]}…"
-    total = f"the first {count} rows; there are more" if result.is_cut else f"{count} row{'s' * (count != 1)}"
+    total = "1 row" if count == 1 else f"{count} rows"
+    if result.is_cut:
+        total = f"the first {count} rows; there are more"
     return f"<result>\n{table}\n({total})\n</result>"
 
 

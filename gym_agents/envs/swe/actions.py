@@ -142,7 +142,9 @@ def _grep(workspace: Workspace, kind: str, pattern: str, path: str) -> list[tupl
 
 def _listing(matches: list[tuple[str, int, str]]) -> str:
     lines = [f"{path}:{number}: {text}" for path, number, text in matches[:_MATCHES_SHOWN]]
-    return "\n".join(lines + ["[There are more.]"] * (len(matches) > _MATCHES_SHOWN))
+    if len(matches) > _MATCHES_SHOWN:
+        lines.append("[There are more.]")
+    return "\n".join(lines)
 
 
 def _excerpt(path: str, lines: list[str], start: int, end: int) -> str:
@@ -150,5 +152,7 @@ def _excerpt(path: str, lines: list[str], start: int, end: int) -> str:
     shown = [f"{path}, lines {start} to {end} of {len(lines)}:"]
     for number in range(start, end + 1):
         line = lines[number - 1].rstrip("\r\n")
-        shown.append(f"{number}\t{line[:_LINE_WIDTH]}{' [...]' * (len(line) > _LINE_WIDTH)}")
+        if len(line) > _LINE_WIDTH:
+            line = f"{line[:_LINE_WIDTH]} [...]"
+        shown.append(f"{number}\t{line}")
     return File.of("\n".join(shown)).content.decode(errors="replace")

@@ -211,13 +211,16 @@ def _grader(instance: Instance, runtime: Runtime, runs: int) -> Grader:
 
 def _overview(tree: Tree) -> str:
     """List every file of a small repository, and the top of a large one."""
-    names = sorted(
-        tree if len(tree) <= _FILES_LISTED else {"".join(path.partition("/")[:2]) for path in tree}
-    )
-    return "\n".join(names[:_FILES_LISTED] + ["..."] * (len(names) > _FILES_LISTED))
+    names = sorted(tree)
+    if len(names) > _FILES_LISTED:
+        names = sorted({"".join(path.partition("/")[:2]) for path in tree})
+    if len(names) > _FILES_LISTED:
+        names = [*names[:_FILES_LISTED], "..."]
+    return "\n".join(names)
 
 
 def _worded(verdict: Verdict, listed: int) -> str:
     if verdict.resolved:
         return "Resolved."
-    return f"Not resolved. {verdict.fault or f'{len(verdict.failing)} of {listed} tests do not pass.'}"
+    cause = verdict.fault or f"{len(verdict.failing)} of {listed} tests do not pass."
+    return f"Not resolved. {cause}"

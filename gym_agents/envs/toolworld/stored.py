@@ -65,7 +65,12 @@ def _in_turns(splits: Mapping[tuple[int, int], str]) -> list[tuple[int, int]]:
     ranks: dict[str, dict[int, int]] = defaultdict(dict)
     for (world_index, _), split in splits.items():
         ranks[split].setdefault(world_index, len(ranks[split]))
-    return sorted(splits, key=lambda task: (ranks[splits[task]][task[0]] // _WORLDS_IN_TURN, *task[::-1]))
+
+    def place(task: tuple[int, int]) -> tuple[int, int, int]:
+        world_index, task_index = task
+        return ranks[splits[task]][world_index] // _WORLDS_IN_TURN, task_index, world_index
+
+    return sorted(splits, key=place)
 
 
 @functools.lru_cache(8)

@@ -38,8 +38,10 @@ class Design:
                 f"Every task of a {self.size} world takes {STARTER_DIFFICULTY} calls and has no canary. "
                 "Choose the size small or above."
             )
-        if self.domain is not None:
-            (require_starter_domain if self.is_starter else load_domain)(self.domain)
+        if self.domain is not None and self.is_starter:
+            require_starter_domain(self.domain)
+        elif self.domain is not None:
+            load_domain(self.domain)
 
     @property
     def is_starter(self) -> bool:
@@ -50,9 +52,10 @@ class Design:
         text = _DEFAULT_DIFFICULTY if self.difficulty is None else str(self.difficulty)
         found = re.fullmatch(r"([0-9]{1,3})(?:-([0-9]{1,3}))?", text.replace(" ", ""))
         highest = _HIGHEST_IN_SMALL_WORLDS if self.size == "small" else _HIGHEST_DIFFICULTY
-        if not (found and 1 <= int(found[1]) <= int(found[2] or found[1]) <= highest):
+        fewest, most = (int(found[1]), int(found[2] or found[1])) if found else (0, 0)
+        if not 1 <= fewest <= most <= highest:
             raise InputError(
                 f"difficulty is a number of calls from 1 to {highest} at this size, or a range such as 4-8, "
                 f"not {self.difficulty!r}."
             )
-        return range(int(found[1]), int(found[2] or found[1]) + 1)
+        return range(fewest, most + 1)

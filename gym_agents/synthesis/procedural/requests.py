@@ -198,7 +198,9 @@ class Requests:
             return "conditional"
         if self._needs_later_pages(_plan(parts)):
             return "paged_search"
-        return "question" if errand.answer else "multi_row" if _is_repeated(errand) else "change"
+        if errand.answer:
+            return "question"
+        return "multi_row" if _is_repeated(errand) else "change"
 
     def _needs_later_pages(self, plan: Sequence[Step]) -> bool:
         with suppress(Rejection):

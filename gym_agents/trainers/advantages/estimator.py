@@ -11,7 +11,7 @@ import pydantic
 
 from gym_agents.core.episode import Episode
 from gym_agents.core.errors import InputError, describe_error, unknown_name
-from gym_agents.core.registry import load
+from gym_agents.core.importing import load
 from gym_agents.core.schema import Strict, validate
 from gym_agents.trainers.advantages import (
     anchors,

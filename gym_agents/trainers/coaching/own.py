@@ -7,7 +7,7 @@ from typing import Any
 
 from gym_agents.core.episode import Episode
 from gym_agents.core.errors import GymAgentsError, InputError, describe_error
-from gym_agents.core.registry import load
+from gym_agents.core.importing import load
 from gym_agents.rollout.job import Job, Play, is_side_job
 from gym_agents.trainers.coaching.protocol import Coach
 from gym_agents.trainers.coaching.settings import OwnCurriculum

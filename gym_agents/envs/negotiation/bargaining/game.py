@@ -49,8 +49,9 @@ class Bargaining(Negotiation[int]):
         if supplied:
             self.fingerprint = supplied.fingerprint
             self.use_tasks(supplied.products, supplied.splits.__getitem__)
-        held = self.seats if regulated == "both" else [regulated] if regulated else []
-        self._regulated = {self._side(seat) for seat in held}
+        self._regulated: set[int] = set()
+        if regulated:
+            self._regulated = {0, 1} if regulated == "both" else {self._side(regulated)}
 
     def draw(self, seed: int) -> Product:
         """Products are split by what both seats see, so no test product is met with other limits."""

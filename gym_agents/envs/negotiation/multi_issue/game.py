@@ -66,14 +66,7 @@ class MultiIssue(Negotiation[Counts]):
         self.task_type = f"{sum(counts)}_items"
         self.difficulty = len(counts)
         self._wholes = [total(values, counts) for values in self.task.values]
-        self._briefings = [
-            "Items, with your points for each one: "
-            + ", ".join(
-                f"{counted(n, kind)} ({value})" for n, kind, value in zip(counts, KINDS, values, strict=False)
-            )
-            + "."
-            for values in self.task.values
-        ]
+        self._briefings = [_briefing(counts, values) for values in self.task.values]
         self._is_optimal = False
 
     def briefing(self, side: int) -> str:
@@ -131,3 +124,9 @@ class MultiIssue(Negotiation[Counts]):
 
     def _share(self, side: int, division: Counts) -> float:
         return self.task.points(side, division) / self._wholes[side]
+
+
+def _briefing(counts: Counts, values: Counts) -> str:
+    items = zip(counts, KINDS, values, strict=False)
+    listed = ", ".join(f"{counted(count, kind)} ({value})" for count, kind, value in items)
+    return f"Items, with your points for each one: {listed}."

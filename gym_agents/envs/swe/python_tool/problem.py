@@ -25,8 +25,9 @@ class Problem:
     files: Mapping[str, bytes] = field(default_factory=dict)
 
     def accepts(self, reply: str) -> bool:
-        boxed = _BOXED.fullmatch(reply.strip())
-        given = (boxed[1] or boxed[2] or "" if boxed else reply).strip().rstrip(".").strip("`'\"").rstrip(".")
+        if boxed := _BOXED.fullmatch(reply.strip()):
+            reply = boxed[1] or boxed[2] or ""
+        given = reply.strip().rstrip(".").strip("`'\"").rstrip(".")
         if isinstance(self.answer, str):
             return given.casefold().split() == self.answer.casefold().split()
         if not _NUMBER.fullmatch(given):

@@ -106,7 +106,8 @@ class PlannerExecutor(Workflow):
         if addressed:
             executor, subgoal = f"executor_{addressed[1]}", addressed[2].strip()
         else:
-            executor, subgoal = self._executors[0] if len(self._executors) == 1 else "", action
+            executor = self._executors[0] if len(self._executors) == 1 else ""
+            subgoal = action
         if executor not in self._executors or not subgoal:
             raise InvalidAction(
                 f"Reply as in `executor_0: subgoal`. The executors are: {', '.join(self._executors)}."

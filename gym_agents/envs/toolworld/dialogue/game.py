@@ -98,11 +98,9 @@ class ToolDialogue(TextGame):
     def view(self, seat: str) -> str:
         if seat == AGENT:
             return self._shown
-        return (
-            wording.shown_to_customer(self._customer, self._prompt)
-            if self._prompt
-            else "[The agent is silent.]"
-        )
+        if self._prompt:
+            return wording.shown_to_customer(self._customer, self._prompt)
+        return "[The agent is silent.]"
 
     def visible_state(self, seat: str) -> object:
         if seat == AGENT:
@@ -110,11 +108,9 @@ class ToolDialogue(TextGame):
         return [self.task_id, self._heard, self.view(seat)]
 
     def act(self, actions: Mapping[str, str]) -> GameOutcome:
-        return (
-            self._customer_acts(self._prompt, actions[CUSTOMER])
-            if self._prompt
-            else self._agent_acts(actions[AGENT])
-        )
+        if self._prompt:
+            return self._customer_acts(self._prompt, actions[CUSTOMER])
+        return self._agent_acts(actions[AGENT])
 
     def script(self, seat: str) -> str:
         if find_seat(seat, self.seats) == AGENT:
@@ -164,7 +160,8 @@ class ToolDialogue(TextGame):
         if isinstance(move, ToolCall):
             return self._call(move)
         self._interview = self._interview.after(move, self._customer)
-        self._customer = self._customer if move.kind == "talk" else self._customer.reconsidered()
+        if move.kind != "talk":
+            self._customer = self._customer.reconsidered()
         self._prompt = move
         return GameOutcome()
 

@@ -84,7 +84,7 @@ def _play(world: World, gold: GoldTask, split: str) -> tuple[WorldTask, str | No
         changes = tuple(attempt.database.changes())
     writes = {call.name for call in solution if world.tools[call.name].writes}
     worked_out = {
-        "type": writes.pop() if len(writes) == 1 else "several_changes" if writes else "no_change",
+        "type": "several_changes" if len(writes) > 1 else next(iter(writes), "no_change"),
         "difficulty": len(solution),
         "solution": (*solution, Call(name="finish")),
         "changes": changes,

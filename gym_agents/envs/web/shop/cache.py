@@ -1,13 +1,10 @@
 """Keeps each built catalogue on disk, under the hash of all that it was made from."""
 
-import functools
 import sqlite3
 from collections.abc import Callable
-from pathlib import Path
 
-from gym_agents.core.cache import cached_database
+from gym_agents.core.cache import open_cached
 from gym_agents.core.hashing import digest
-from gym_agents.core.records import stamp_of
 from gym_agents.envs.web.shop.catalog import Catalog, CatalogWriter
 
 _LAYOUT = 1
@@ -22,9 +19,4 @@ def open_catalog(source: object, fill: Callable[[CatalogWriter], None]) -> Catal
         fill(writer)
         writer.finish()
 
-    return _shared(stamp_of(cached_database(f"shop/{digest(source)}-{_LAYOUT}", build, "The catalogue")))
-
-
-@functools.lru_cache(8)
-def _shared(stamp: tuple[Path, int, int]) -> Catalog:
-    return Catalog(stamp[0])
+    return open_cached(Catalog, f"shop/{digest(source)}-{_LAYOUT}", build, "The catalogue")

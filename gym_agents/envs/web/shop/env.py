@@ -128,8 +128,9 @@ class WebShop(TextEnv):
             return query
         if (link := self.page.link(found[2])) is None:
             labels = [link.label.lower() for link in self.page.links]
-            listed = ", ".join(labels[:_LABELS_LISTED]) + ", ..." * (len(labels) > _LABELS_LISTED)
-            advice = f"You can click: {listed}." if labels else "Use search[words]."
+            if len(labels) > _LABELS_LISTED:
+                labels = [*labels[:_LABELS_LISTED], "..."]
+            advice = f"You can click: {', '.join(labels)}." if labels else "Use search[words]."
             raise InvalidAction(f"This page has no {found[2][:60]!r} to click. {advice}")
         return link
 

@@ -137,7 +137,10 @@ def _addition(entity: Entity, form: Form, parents: dict[Link, Mention], row: Row
             details.append(f"{with_article(edit.words)} of {edit.said}")
         else:
             details.append(f"the {edit.words} {edit.said}")
-    return f"{head}{',' if parents else ''} with {joined(details)}." if details else f"{head}."
+    if not details:
+        return f"{head}."
+    comma = "," if parents else ""
+    return f"{head}{comma} with {joined(details)}."
 
 
 def _ends(entity: Entity, parents: dict[Link, Mention]) -> tuple[Mention, Mention]:

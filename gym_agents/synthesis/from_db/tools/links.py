@@ -91,7 +91,8 @@ def entities_of(source: Source) -> list[Entity]:
             entity.parents.append(link)
             parent.children.append(link)
     # A name such as `w_id` gives way to the parent's own, which may have come from its parent in turn.
-    for link in [link for entity in entities.values() for link in entity.parents] * 3:
+    links = [link for entity in entities.values() for link in entity.parents]
+    for link in links * 3:
         for column, name in zip(link.columns, link.parent.ids, strict=True):
             if re.fullmatch(r"([a-z]{1,2}_)+id", link.child.fields[column]):
                 link.child.rename(column, name)
