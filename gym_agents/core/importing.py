@@ -35,7 +35,11 @@ def load(target: str) -> Callable[..., Any]:
 def import_source(source: str) -> ModuleType:
     """Import `package.module` or `file.py`."""
     try:
-        return _load_file(Path(source)) if source.endswith(".py") else importlib.import_module(source)
+        return (
+            _load_file(Path(source).expanduser())
+            if source.endswith(".py")
+            else importlib.import_module(source)
+        )
     except InputError:
         raise
     except (Exception, SystemExit) as error:

@@ -156,7 +156,7 @@ def failures_explained(env: str) -> Iterator[None]:
 def source_fingerprint(env: str) -> str:
     """Hash the file of `file.py:Class`, which has no version to tell of a change."""
     source = env.rpartition(":")[0]
-    return digest_files([Path(source)]) if source.endswith(".py") else ""
+    return digest_files([Path(source).expanduser()]) if source.endswith(".py") else ""
 
 
 def list_envs() -> list[Listing]:

@@ -41,12 +41,12 @@ class Grader:
         is_ordered, end = place
         numbers = range(1, len(result.columns) + 1)
         start = f"{gold[:end]}{',' if is_ordered else ' ORDER BY'}"
-        rising, falling = (
-            self.run(
-                f"{start} {', '.join(f'{number} {way}' for number in numbers)} {gold[end:]}", reader
-            ).rows
-            for way in ("ASC", "DESC")
-        )
+
+        def with_ties_broken(way: str) -> list[Row]:
+            order = ", ".join(f"{number} {way}" for number in numbers)
+            return self.run(f"{start} {order} {gold[end:]}", reader).rows
+
+        rising, falling = with_ties_broken("ASC"), with_ties_broken("DESC")
         cuts = cuts_between_ties(rising, falling)
         if cuts is None or not is_same(result.rows, rising, cuts if is_ordered else ()):
             raise QueryError("Rows tie at its LIMIT, so it has more than one right answer.")

@@ -7,8 +7,15 @@ from collections.abc import Iterable, Sequence
 
 _MAX_LENGTH = 28
 _IRREGULAR = {
-    **{"people": "person", "children": "child", "statuses": "status", "movies": "movie", "buses": "bus"},
-    **{"series": "series", "species": "species", "news": "news", "oorder": "order"},
+    "people": "person",
+    "children": "child",
+    "statuses": "status",
+    "movies": "movie",
+    "buses": "bus",
+    "series": "series",
+    "species": "species",
+    "news": "news",
+    "oorder": "order",
 }
 
 

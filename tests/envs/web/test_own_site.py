@@ -7,6 +7,7 @@ import gym_agents
 from gym_agents.core.errors import InfrastructureError, InputError
 from gym_agents.envs.web.browser.view import Element, View
 from gym_agents.envs.web.own_site.checks import Checks
+from gym_agents.envs.web.own_site.resetting import given_hook
 from gym_agents.envs.web.own_site.solution import Step
 from gym_agents.envs.web.own_site.task_file import read_task_file
 from tests.support.browser import needs_browser
@@ -195,3 +196,13 @@ def test_an_episode_gives_screenshots_and_a_trace(tmp_path):
             assert b"Skerry" in trace.read("trace.trace") and b"timetable.html" in trace.read("trace.network")
         env.reset(seed=0)
     assert zipfile.is_zipfile(tmp_path / "all-0-2.zip")
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [("def wiped(task): ...", "Did you mean 'wiped'"), ("raise SystemExit(3)", "sys.exit")],
+)
+def test_a_reset_hook_that_cannot_be_loaded_is_bad_input(tmp_path, source, message):
+    (tmp_path / "hooks.py").write_text(source)
+    with pytest.raises(InputError, match=message):
+        given_hook(f"{tmp_path}/hooks.py:wipe")

@@ -60,9 +60,8 @@ class Response:
     def __str__(self) -> str:
         if self.accepts is None:
             return self.text
-        return str(
-            ToolCall("accept" if self.accepts else "decline", {"message": self.text} if self.text else {})
-        )
+        arguments = {"message": self.text} if self.text else {}
+        return str(ToolCall("accept" if self.accepts else "decline", arguments))
 
 
 def read_agent_move(action: str, world: World) -> Prompt | ToolCall:

@@ -33,9 +33,8 @@ class Checks:
             return False
         # What is typed in a field is its value, and so is not among these names.
         shown = _plain(" ".join(each.name for each in view.elements))
-        return all(_shows(shown, text) for text in self.page) and not any(
-            _shows(shown, text) for text in self.not_page
-        )
+        has_all = all(_shows(shown, text) for text in self.page)
+        return has_all and not any(_shows(shown, text) for text in self.not_page)
 
 
 def _plain(text: str) -> str:

@@ -2,13 +2,12 @@
 
 import http.client
 import json
-import runpy
 from collections.abc import Callable
 from contextlib import closing
-from pathlib import Path
 from urllib.parse import urlsplit
 
 from gym_agents.core.errors import InfrastructureError, InputError, describe_error
+from gym_agents.core.importing import load
 
 Hook = Callable[[str], object]
 """It is given the task's id."""
@@ -39,7 +38,7 @@ def post_to(address: str) -> Hook:
 
 
 def given_hook(option: str | Hook) -> Hook:
-    function = _load(option) if isinstance(option, str) else option
+    function = load(option) if isinstance(option, str) and ".py:" in option else option
     if not callable(function):
         raise InputError(f"reset must be a function, or name one as hooks.py:name, not {option!r}.")
 
@@ -50,15 +49,3 @@ def given_hook(option: str | Hook) -> Hook:
             raise InfrastructureError(f"The reset hook failed: {describe_error(error)}") from error
 
     return call
-
-
-def _load(option: str) -> object:
-    file, _, name = option.rpartition(":")
-    if not file.endswith(".py"):
-        return None
-    if not (path := Path(file).expanduser()).is_file():
-        raise InputError(f"There is no file {file}.")
-    try:
-        return runpy.run_path(str(path)).get(name)
-    except Exception as error:
-        raise InputError(f"{file} failed as it was loaded: {describe_error(error)}") from error

@@ -12,6 +12,7 @@ from gym_agents.envs.web.shop.pages import Page, page_at
 from gym_agents.envs.web.shop.product import Product
 from gym_agents.envs.web.shop.reward import chosen_values
 from gym_agents.envs.web.site import Request, Response
+from gym_agents.envs.web.templates import page_template
 
 _PAINTS = {
     "black": "#2b2d33",
@@ -52,15 +53,8 @@ class ShopSite:
 
 @functools.cache
 def _template() -> jinja2.Template:
-    templates = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
-        autoescape=True,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        auto_reload=False,
-    )
-    templates.globals.update(address=address_of, paint=_paint, swatches=_PAINTS, chosen=chosen_values)
-    return templates.get_template("page.html")
+    folder = Path(__file__).with_name("templates")
+    return page_template(folder, address=address_of, paint=_paint, swatches=_PAINTS, chosen=chosen_values)
 
 
 def _paint(product: Product, chosen: list[str]) -> str:

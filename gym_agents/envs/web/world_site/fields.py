@@ -41,7 +41,9 @@ class Field:
             hints += ["one a line", f"from: {', '.join(choices)}" if choices else ""]
         hint = "; ".join(filter(None, hints))
         is_text = one["type"] == "string" and not choices
-        return cls(name, hint, required, is_text, is_list, *(((), None) if is_list else (choices, subject)))
+        if is_list:
+            choices, subject = (), None
+        return cls(name, hint, required, is_text, is_list, choices, subject)
 
     @property
     def label(self) -> str:

@@ -7,6 +7,7 @@ import jinja2
 
 from gym_agents.core.hashing import derive_seed
 from gym_agents.envs.web.site import Request, Response
+from gym_agents.envs.web.templates import page_template
 from gym_agents.envs.web.world_site.fields import titled
 from gym_agents.envs.web.world_site.outline import CLOSING, Operation
 from gym_agents.envs.web.world_site.pages import Pages, section_title
@@ -75,8 +76,4 @@ def _typed(operation: Operation, request: Request) -> dict[str, str]:
 
 @functools.cache
 def _template() -> jinja2.Template:
-    loader = jinja2.FileSystemLoader(Path(__file__).with_name("templates"))
-    templates = jinja2.Environment(
-        loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True, auto_reload=False
-    )
-    return templates.get_template("page.html", globals={"Input": Input})
+    return page_template(Path(__file__).with_name("templates"), Input=Input)

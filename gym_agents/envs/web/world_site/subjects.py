@@ -57,7 +57,9 @@ def _uses(tool: Tool) -> Iterator[tuple[str, str | None, str]]:
         rows = dict(_LOOP.findall(expression)) | {"row": table}
         yield from ((name, rows.get(row), column) for row, column, name in _TEST.findall(expression))
     for effect in tool.effects:
-        for column, expression in {}.items() if isinstance(effect, Delete) else effect.values.items():
+        if isinstance(effect, Delete):
+            continue
+        for column, expression in effect.values.items():
             if found := _GIVEN.fullmatch(expression):
                 yield found[1] or found[2], effect.table, column
 
