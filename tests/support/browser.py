@@ -7,7 +7,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from gym_agents.core.errors import InputError
-from gym_agents.envs.web.browser.actions import parse_action
+from gym_agents.envs.web.browser.actions import Action, parse_action
 from gym_agents.envs.web.browser.finding import require_browser
 from gym_agents.envs.web.browser.opening import Opening
 from gym_agents.envs.web.browser.tab import Tab
@@ -46,6 +46,10 @@ def pages(**bodies):
 
 def act(tab, action):
     return tab.perform(parse_action(action))
+
+
+def go(tab, address):
+    return tab.perform(Action("goto", text=address))
 
 
 class OtherServer(ThreadingHTTPServer):

@@ -12,7 +12,7 @@ from benchmarks.browser_usage import running
 from gym_agents.core.errors import InfrastructureError
 from gym_agents.envs.web.browser.opening import Opening
 from gym_agents.envs.web.browser.tab import Tab
-from tests.support.browser import act, needs_browser, pages, skip_without_browser
+from tests.support.browser import act, go, needs_browser, pages, skip_without_browser
 from tests.support.commands import ROOT
 
 TIMEOUT = 3
@@ -136,7 +136,7 @@ def test_a_page_that_hangs_costs_one_bounded_step(script):
         assert "stopped responding" in act(tab, "click[1]").text
         assert time.monotonic() - started < TIMEOUT + 30
         tab._visit()._timeout = 60
-        assert '"Next"' in tab.go("/next").text
+        assert '"Next"' in go(tab, "/next").text
 
 
 @needs_browser
@@ -163,7 +163,7 @@ def test_a_load_that_shows_nothing_leaves_the_page_and_its_status_as_they_were(t
     while ("GET", "/slow", "") not in server.requests:
         tab.require_alive()
     tab._visit()._timeout = 3 * TIMEOUT
-    view = tab.go("/empty")
+    view = go(tab, "/empty")
     release.set()
     assert (view.url, view.status) == ("/loading", 404)
 
@@ -179,9 +179,9 @@ def test_a_site_that_is_down_is_an_infrastructure_error(tab, other_server):
     }
     opening = Opening(origins=[server.origin])
     tab.open(opening)
-    assert tab.go("/bug").status == 500
+    assert go(tab, "/bug").status == 500
     with pytest.raises(InfrastructureError, match="status 502"):
-        tab.go("/gateway")
+        go(tab, "/gateway")
     tab.open(opening)
     tab._visit()._timeout = TIMEOUT
     with pytest.raises(InfrastructureError, match="did not answer"):

@@ -11,7 +11,7 @@ from gym_agents.core.errors import InvalidAction
 from gym_agents.envs.web.browser.opening import Opening
 from gym_agents.envs.web.browser.tab import Tab
 from gym_agents.envs.web.site import Response
-from tests.support.browser import act, needs_browser, pages
+from tests.support.browser import act, go, needs_browser, pages
 
 pytestmark = needs_browser
 
@@ -56,7 +56,7 @@ def test_nothing_reaches_a_server_outside_the_task_until_it_is_allowed(tab, leak
             name
         )
     with pytest.raises(InvalidAction, match="outside this task"):
-        tab.go(outside.origin)
+        go(tab, outside.origin)
     assert outside.connections == 0
 
     tab.open(Opening(site, origins=[*origins, outside.origin]))
@@ -95,13 +95,13 @@ def test_files_scripts_downloads_and_service_workers_are_out_of_reach(tab, tmp_p
         "data:text/html,Secret",
     ):
         with pytest.raises(InvalidAction, match="outside this task"):
-            tab.go(address)
+            go(tab, address)
     views = [act(tab, f"click[{number}]") for number in (1, 2, 3, 4)]
     assert {view.url for view in views} == {"/"}
     assert views[1].notes == ("Blocked: a download.",)
     registering = "navigator.serviceWorker.register('/worker.js').catch(() => {})"
     assert tab.evaluate(f"{registering}.then(() => navigator.serviceWorker.getRegistrations())") == []
-    views += [tab.go(path) for path in ("/linked.html", "/.hidden.html", "/..%2fsecret.html")]
+    views += [go(tab, path) for path in ("/linked.html", "/.hidden.html", "/..%2fsecret.html")]
     assert [view.status for view in views[-3:]] == [404] * 3
     assert not any("Secret" in view.text for view in views)
 
@@ -109,8 +109,8 @@ def test_files_scripts_downloads_and_service_workers_are_out_of_reach(tab, tmp_p
 def test_goto_opens_the_origin_that_was_checked_and_keys_leave_no_other_window_open(tab):
     tab.open(Opening(pages(home="<a href=/next>Next</a>", next="Next")))
     # Python drops this character from a host, and Chromium does not.
-    assert tab.go("http://site.local\u1806host/next?a=b\\c#d").url == "/next?a=b\\c#d"
-    tab.go("/")
+    assert go(tab, "http://site.local\u1806host/next?a=b\\c#d").url == "/next?a=b\\c#d"
+    go(tab, "/")
     windows = []
     tab._visit()._context.on("page", lambda page: windows.append(page))
     act(tab, "press[1][Control+Enter]")
@@ -132,7 +132,7 @@ def test_a_site_answers_only_its_own_episode(tab):
     with Tab(timeout=60) as other:
         # Even an episode that is allowed to connect to that port gets nothing from it.
         other.open(Opening(pages(home="Other"), origins=[f"http://{host}:{port}"]))
-        assert "Mine" not in other.go(f"http://{host}:{port}/other").text
+        assert "Mine" not in go(other, f"http://{host}:{port}/other").text
     tab.observe()
     assert set(asked) <= {"/", "/favicon.ico"}
 
@@ -160,6 +160,6 @@ def test_sixteen_episodes_at_once_share_no_cookies_storage_or_rows(shared_browse
     with ExitStack() as stack, ThreadPoolExecutor(16) as threads:
         tabs = [stack.enter_context(Tab(timeout=120)) for _ in range(16)]
         list(threads.map(play, range(16)))
-        seen = [tab.go("/again").elements[-1].name for tab in tabs]
+        seen = [go(tab, "/again").elements[-1].name for tab in tabs]
         assert seen == [f"w{index}=1 w{index} w{index} w{index}" for index in range(16)]
         assert "w0" not in tabs[0].open(Opening(site_with_rows())).text

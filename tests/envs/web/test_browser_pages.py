@@ -8,7 +8,7 @@ from gym_agents.core.errors import InvalidAction
 from gym_agents.envs.web.browser.opening import Opening
 from gym_agents.envs.web.browser.tab import Tab
 from gym_agents.envs.web.site import Response
-from tests.support.browser import act, needs_browser, pages
+from tests.support.browser import act, go, needs_browser, pages
 
 pytestmark = needs_browser
 
@@ -83,7 +83,7 @@ def test_a_form_reaches_the_site_as_it_was_filled_in(tab):
     expected = {"name": text, "size": "M", "extra": "c", "gift": "on", "day": "2026-02-03", "pin": ""}
     assert posted == [expected | {"note": "one\r\ntwo"}]
     assert act(tab, "back").title == "Order"
-    assert "(status 404)" in tab.go("/nowhere").text
+    assert "(status 404)" in go(tab, "/nowhere").text
 
 
 def test_numbers_stay_with_their_elements_in_frames_and_shadow_trees_too(tab):

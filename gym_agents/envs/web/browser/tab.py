@@ -60,9 +60,6 @@ class Tab:
         """Act, and wait for the page to settle. Raises `InvalidAction` with a message for the agent."""
         return self._run(self._visit().perform(action))
 
-    def go(self, address: str) -> View:
-        return self.perform(Action("goto", text=address))
-
     def observe(self) -> View:
         """Look again, without acting."""
         return self._run(self._visit().perform(None))

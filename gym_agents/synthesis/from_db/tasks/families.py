@@ -54,10 +54,10 @@ class Family:
         return [*self.parent.about, *(row_id(self.link.child, row) for row in self.rows)]
 
 
-def any_family(drawing: Drawing, hops: int = 1) -> Family:
+def any_family(drawing: Drawing) -> Family:
     link = drawing.owner("list")
     # Nobody says "the employees whose manager is the manager of the department".
-    hops = 0 if link.parent.label and not link.is_plain else hops
+    hops = 0 if link.parent.label and not link.is_plain else 1
     parent = mention(drawing, link.parent, link.parent.by_key[drawing.choice(link.groups)], hops)
     return family_of(drawing, link, parent)
 
