@@ -16,8 +16,8 @@ from gym_agents.agents.protocol import SHOWN as SHOWN
 from gym_agents.agents.protocol import View
 from gym_agents.core.episode import Seat, Turn
 from gym_agents.core.errors import InputError, unknown_name
-from gym_agents.core.files import read_text
-from gym_agents.core.schema import Strict, parse_yaml, validate
+from gym_agents.core.schema import Strict, validate, value_of
+from gym_agents.core.yaml_nodes import read_yaml
 from gym_agents.models.protocol import Message
 
 PROMPT_FILE = "prompt.json"
@@ -135,7 +135,7 @@ def prompt_of(model: str | None, given: Mapping[str, Any] | None = None) -> Prom
     path = Path(model or "").expanduser() / PROMPT_FILE
     if model is None or not path.is_file():
         return validate(Prompt, dict(given or {}), "prompt")
-    saved = parse_yaml(read_text(path), path)
+    saved = value_of(read_yaml(path), path)
     if not isinstance(saved, dict):
         raise InputError(f"{path} must hold keys and values.")
     return validate(

@@ -9,7 +9,10 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
+from gym_agents.core.decoding import read_whole, require_text
 from gym_agents.core.errors import InputError
+
+MAX_TEXT_MB = 256
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _ENCODER = json.JSONEncoder(default=str)
@@ -52,26 +55,22 @@ def json_line(value: object) -> bytes:
     return _ENCODER.encode(value).encode("ascii") + b"\n"
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, max_mb: int = MAX_TEXT_MB) -> str:
     """Read UTF-8 with or without a byte-order mark, or UTF-16 with one."""
-    try:
-        raw = path.read_bytes()
-        return raw.decode("utf-16" if raw[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
-    except FileNotFoundError:
-        raise InputError(f"There is no file {path}.") from None
-    except OSError as error:
-        raise InputError(f"{path} cannot be read: {error.strerror}.") from None
-    except UnicodeDecodeError as error:
-        line = raw[: error.start].count(b"\n") + 1
-        raise InputError(f"{path}, line {line}: this is not UTF-8 text. Save the file as UTF-8.") from None
+    text = read_whole(path, max_mb)
+    require_text(path, text)
+    return text
 
 
 def read_versioned(path: Path, newest: int) -> dict[str, Any]:
     """Read a JSON object that carries a `format` number, refusing one newer than `newest`."""
+    text = read_text(path)
     try:
-        data = json.loads(read_text(path))
+        data = json.loads(text)
     except json.JSONDecodeError as error:
         raise InputError(f"{path}, line {error.lineno}: this is not valid JSON ({error.msg}).") from None
+    except (ValueError, RecursionError):
+        raise InputError(f"{path}: a value is too large or too deep.") from None
     if not isinstance(data, dict) or type(data.get("format")) is not int or data["format"] < 1:
         raise InputError(f"{path} has no format number.")
     if data["format"] > newest:

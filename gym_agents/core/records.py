@@ -1,27 +1,37 @@
-"""Reads users' JSONL, JSON and Parquet files a record at a time, and places records in splits."""
+"""Reads users' CSV, JSONL, JSON and Parquet files a record at a time, and places records in splits."""
 
+import ast
+import functools
 import importlib
 import itertools
 import json
+import logging
 import math
 import re
+import unicodedata
+import warnings
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
+from gym_agents.core.decoding import open_bytes, open_text
 from gym_agents.core.errors import InputError, require_extra
 from gym_agents.core.hashing import split_by_content
+from gym_agents.core.json_values import read_values
+from gym_agents.core.notes import warn_once
+from gym_agents.core.sheets import SHEET_SUFFIXES, read_sheet
 
-MAX_JSON_CHARACTERS = 2**27
-
-_SUFFIXES = (".jsonl", ".json", ".parquet")
+_SUFFIXES = (*SHEET_SUFFIXES, ".jsonl", ".ndjson", ".json", ".parquet")
+_WORKBOOKS = (".xlsx", ".xls", ".ods", ".numbers")
 _HELD_OUT = ("test", "dev", "val", "eval", "holdout", "held")
 _NAMED_FOR_A_SPLIT = re.compile(
     r"(train|test|dev|validation|valid|val)(ing|elopment)?(?![a-z])(?!_(tables|tied))"
 )
-_UNDECODED = re.compile("[\udc80-\udcff]")
+_QUOTED = "|".join(rf"{quote}(?:[^{quote}\\\n]|\\.)*{quote}" for quote in "'\"")
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,7 +39,9 @@ class Record:
     path: Path
     position: str
     fields: dict[str, Any]
-    """By name in lower case."""
+    """By `field_name`."""
+    delimiter: str = ""
+    """That of a CSV file, where every value is text."""
 
     def error(self, cause: str) -> InputError:
         return InputError(f"{self.path}, {self.position}: {cause}")
@@ -39,7 +51,12 @@ class Record:
         for name in names:
             value: Any = self.fields
             for part in name.split("."):
-                value = value.get(part) if isinstance(value, dict) else None
+                if not isinstance(value, dict):
+                    value = None
+                elif part in value or value is self.fields:
+                    value = value.get(part)
+                else:
+                    value = next((each for key, each in value.items() if field_name(key) == part), None)
             if value is not None:
                 return value
         return None
@@ -52,7 +69,8 @@ class Record:
         """Give a field as text. Without a default it must be there, and not blank."""
         value = self.get(*names)
         if value is None and default is None:
-            raise self.missing(names[0])
+            present = [name for name in names if name in self.fields]
+            raise self.error(f"the field {present[0]!r} is empty.") if present else self.missing(names[0])
         text = default if value is None else self.as_text(value, names[0])
         if not text and default is None:
             raise self.error(f"the field {names[0]!r} is empty.")
@@ -68,25 +86,49 @@ class Record:
         return str(value).strip().encode("utf-8", "replace").decode()
 
 
+@functools.lru_cache(1024)
+def field_name(written: str) -> str:
+    """`Correct Answer` and `correctAnswer` are `correct_answer`."""
+    name = re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z]|[A-Z]+$)", "_", unicodedata.normalize("NFC", written))
+    return re.sub(r"[\s-]+", "_", name.strip().lower())
+
+
+def record_of(path: Path, position: str, value: object, delimiter: str = "") -> Record:
+    if not isinstance(value, dict):
+        raise InputError(f"{path}, {position}: this must be a JSON object, not {value!r:.60}.")
+    record = Record(path, position, {field_name(name): each for name, each in value.items()}, delimiter)
+    if len(record.fields) < len(value):
+        [(name, _)] = Counter(map(field_name, value)).most_common(1)
+        raise record.error(f"two fields are named {name!r:.60}, but for case or spaces. Rename one.")
+    return record
+
+
 def read_records(path: Path) -> Iterator[Record]:
-    """The content tells the format. JSONL and Parquet are streamed, and a JSON list is read whole."""
-    try:
-        with path.open("rb") as raw:
-            mark = raw.read(4)
-        if mark == b"PAR1":
-            yield from _parquet(path)
-        elif mark[:2] in (b"\x1f\x8b", b"PK"):
-            raise InputError(f"{path} is compressed. Unpack it first.")
-        else:
-            encoding = "utf-16" if mark[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
-            with path.open(encoding=encoding, errors="surrogateescape") as file:
-                yield from _json(path, file)
-    except FileNotFoundError:
-        raise InputError(f"There is no file {path}.") from None
-    except OSError as error:
-        raise InputError(f"{path} cannot be read: {error.strerror}.") from None
-    except UnicodeError:
-        raise InputError(f"{path} is damaged, or is not text. Save it as UTF-8.") from None
+    """A CSV file is known by its name, and read whole. The others are known by content, and streamed."""
+    if path.suffix.lower() in _WORKBOOKS:
+        raise InputError(f"{path} is a spreadsheet. Save it as CSV.")
+    with open_bytes(path) as file:
+        is_parquet = file.read(4) == b"PAR1"
+    if is_parquet:
+        yield from _parquet(path)
+    elif _is_sheet(path):
+        yield from _sheet(path)
+    else:
+        for position, value in read_values(path):
+            yield record_of(path, position, value)
+
+
+def listed(value: object) -> list[Any]:
+    """A cell holds a list as JSON, as Python or numpy prints it, or with `|` between its items."""
+    if not isinstance(value, str):
+        return value if isinstance(value, list) else [value]
+    if value.startswith("["):
+        with suppress(ValueError, RecursionError):
+            return list(json.loads(value, parse_float=str))
+        if re.fullmatch(rf"\[\s*(?:(?:{_QUOTED})[,\s]*)+\]", value):
+            with warnings.catch_warnings(action="ignore"), suppress(SyntaxError, ValueError):
+                return [ast.literal_eval(each) for each in re.findall(_QUOTED, value)]
+    return value.split("|")
 
 
 def stamp_of(path: Path) -> tuple[Path, int, int]:
@@ -110,7 +152,7 @@ def files_by_split(location: Path) -> list[tuple[Path, str]]:
         if path.suffix.lower() in _SUFFIXES and (found := _NAMED_FOR_A_SPLIT.match(path.name.lower()))
     ]
     if not files:
-        raise InputError(f"{location} has no JSONL, JSON or Parquet file named train, dev or test.")
+        raise InputError(f"{location} has no CSV, JSONL, JSON or Parquet file named train, dev or test.")
     return files
 
 
@@ -123,6 +165,9 @@ def splits_of(labels: Sequence[str], contents: Sequence[object]) -> list[set[str
         "test" if label.startswith(_HELD_OUT) else "train" if label else split_by_content(content)
         for label, content in zip(labels, contents, strict=True)
     ]
+    for label in sorted(set(labels)):
+        if label and not label.startswith(("train", *_HELD_OUT)):
+            warn_once(f"The split {label!r:.40} is part of train. To hold it out, begin its name with test.")
     tested = {content for content, side in zip(contents, sides, strict=True) if side == "test"}
     return [
         {label, side} - ({"", "train"} if content in tested else {""})
@@ -130,38 +175,22 @@ def splits_of(labels: Sequence[str], contents: Sequence[object]) -> list[set[str
     ]
 
 
-def _json(path: Path, file: IO[str]) -> Iterator[Record]:
-    is_first = True
-    for number, line in enumerate(iter(lambda: file.readline(MAX_JSON_CHARACTERS + 1), ""), 1):
-        if not line.strip("\ufeff\x1a \t\n\xa0"):
-            continue
-        if is_first and line.lstrip().startswith("["):
-            items = _decoded(path, line + file.read(MAX_JSON_CHARACTERS), number)
-            for place, item in enumerate(items, 1):
-                yield _record(path, f"item {place}", item)
-            return
-        is_first = False
-        yield _record(path, f"line {number}", _decoded(path, line.lstrip("\ufeff").rstrip(), number))
+def _is_sheet(path: Path) -> bool:
+    """A spreadsheet saves tabs under the name `.txt`, and people save JSON under it."""
+    if path.suffix.lower() != ".txt":
+        return path.suffix.lower() in SHEET_SUFFIXES
+    with open_text(path) as file:
+        return not file.read(1000).lstrip().startswith(("{", "["))
 
 
-def _decoded(path: Path, text: str, first_line: int) -> Any:
-    if len(text) > MAX_JSON_CHARACTERS:
-        raise InputError(
-            f"{path}, line {first_line}: one JSON value may have {MAX_JSON_CHARACTERS:,} characters. "
-            "Save the file as JSONL, with one record a line."
-        )
-    if not text.isascii() and (found := _UNDECODED.search(text)):
-        line = first_line + text.count("\n", 0, found.start())
-        raise InputError(f"{path}, line {line}: this is not UTF-8 text. Save the file as UTF-8.")
-    try:
-        # A number such as 1.50 is an answer or an id, so it keeps its spelling.
-        return json.loads(text, parse_float=str, strict=False)
-    except (ValueError, RecursionError) as error:
-        line, cause = getattr(error, "lineno", 1), getattr(error, "msg", "a value is too large")
-        raise InputError(
-            f"{path}, line {first_line + line - 1}: this is not valid JSON ({cause}). "
-            "Give one object a line, or one list of objects."
-        ) from None
+def _sheet(path: Path) -> Iterator[Record]:
+    left_out: list[str] = []
+    sheet = read_sheet(path, left_out)
+    for note in left_out:
+        logging.getLogger(__name__).warning("Left out %s.", note)
+    for line, *cells in zip(sheet.lines, *sheet.cells.values(), strict=True):
+        values = {name: cell or None for name, cell in zip(sheet.cells, cells, strict=True)}
+        yield record_of(path, f"line {line}", values, sheet.delimiter)
 
 
 def _parquet(path: Path) -> Iterator[Record]:
@@ -171,15 +200,6 @@ def _parquet(path: Path) -> Iterator[Record]:
         with parquet.ParquetFile(path) as file:
             rows = itertools.chain.from_iterable(batch.to_pylist() for batch in file.iter_batches(2000))
             for number, row in enumerate(rows, 1):
-                yield _record(path, f"row {number}", row)
+                yield record_of(path, f"row {number}", row)
     except (arrow.ArrowException, OSError) as error:
         raise InputError(f"{path} cannot be read as Parquet: {str(error)[:200]}") from None
-
-
-def _record(path: Path, position: str, value: object) -> Record:
-    if not isinstance(value, dict):
-        raise InputError(f"{path}, {position}: a record must be a JSON object, not {value!r:.60}.")
-    record = Record(path, position, {name.strip().lower(): each for name, each in value.items()})
-    if len(record.fields) < len(value):
-        raise record.error("two fields have names that differ only in case or spaces.")
-    return record

@@ -2,12 +2,20 @@
 
 import re
 import typing
+from collections.abc import Iterable
 from typing import Any, TypeVar
 
 import pydantic
 import yaml
 
 from gym_agents.core.errors import InputError, unknown_name
+from gym_agents.core.yaml_nodes import SCALARS, compose_yaml, invalid_yaml, line_of
+
+
+class _UnknownKey(ValueError):
+    def __init__(self, key: object, known: Iterable[str]) -> None:
+        super().__init__(unknown_name("key", key, known))
+        self.key = key
 
 
 class Strict(pydantic.BaseModel):
@@ -21,15 +29,18 @@ class Strict(pydantic.BaseModel):
         if isinstance(data, dict):
             for key in data:
                 if key not in cls.model_fields:
-                    raise ValueError(unknown_name("key", key, cls.model_fields))
+                    raise _UnknownKey(key, cls.model_fields)
         return data
 
 
 Record = TypeVar("Record", bound=Strict)
 
 
-def validate(kind: type[Record], data: object, source: object) -> Record:
-    """Build a record, or raise one message that names the source, the key and the cause."""
+def validate(kind: type[Record], data: object, source: object, node: yaml.Node | None = None) -> Record:
+    """Build a record, or raise one message that names the source, the key and the cause.
+
+    Given the node that the data came from, it also names the line.
+    """
     try:
         return kind.model_validate(data)
     except pydantic.ValidationError as error:
@@ -39,7 +50,10 @@ def validate(kind: type[Record], data: object, source: object) -> Record:
             message = "this key is required"
         elif first["type"] != "value_error":
             message += f", not {str(first['input'])[:60]!r}"
-        place = ".".join(str(part) for part in first["loc"] if not str(part).startswith("<"))
+        keys = [part for part in first["loc"] if not str(part).startswith("<")]
+        place, cause = ".".join(map(str, keys)), first.get("ctx", {}).get("error")
+        if line := line_of(node, [*keys, cause.key] if isinstance(cause, _UnknownKey) else keys):
+            source = f"{source}, line {line}"
         ending = "" if message.endswith("?") else "."
         raise InputError(f"{source}: {place + ': ' if place else ''}{message}{ending}") from None
 
@@ -66,49 +80,34 @@ def tagged(key: str, **kinds: type[Strict]) -> Any:
     return typing.Annotated[typing.Union[members], discriminator]  # noqa: UP007 (built from a tuple)
 
 
-class _Loader(yaml.SafeLoader):
-    """YAML as people expect it: `1e-5` is a number, `no` and `010` are not surprises, keys are unique."""
-
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> Any:
-        seen = set()
-        for key, _ in node.value:
-            if isinstance(key, yaml.ScalarNode) and key.value in seen:
-                raise yaml.MarkedYAMLError(
-                    problem=f"{key.value!r} is given twice", problem_mark=key.start_mark
-                )
-            seen.add(str(key.value))
-        return super().construct_mapping(node, deep)
+class _Constructor(yaml.constructor.SafeConstructor):
+    def construct_object(self, node: yaml.Node, deep: bool = False) -> Any:
+        try:
+            return super().construct_object(node, deep)
+        except (ValueError, LookupError, AttributeError, TypeError):
+            problem = f"{node.value!r:.40} cannot be read as {node.tag.rpartition(':')[2]}"
+            raise yaml.MarkedYAMLError(problem=problem, problem_mark=node.start_mark) from None
 
 
-_SCALARS = {
-    "null": r"~|null|Null|NULL|",
-    "bool": r"true|True|TRUE|false|False|FALSE",
-    "int": r"[-+]?(0|[1-9][0-9_]*)",
-    "float": r"[-+]?([0-9]+\.[0-9]*|\.[0-9]+|[0-9]+(?=[eE]))([eE][-+]?[0-9]+)?",
-    "merge": r"<<",
-}
-_Loader.yaml_implicit_resolvers = {
-    None: [(f"tag:yaml.org,2002:{kind}", re.compile(f"^(?:{form})$")) for kind, form in _SCALARS.items()]
-}
+def value_of(node: yaml.Node | None, source: object) -> Any:
+    try:
+        return node and _Constructor().construct_document(node)
+    except yaml.MarkedYAMLError as error:
+        raise invalid_yaml(error, source) from None
 
 
 def parse_yaml(text: str, source: object) -> Any:
     """Parse YAML, or raise one message that names the source and the line."""
-    try:
-        return yaml.load(text, _Loader)
-    except yaml.MarkedYAMLError as error:
-        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise InputError(f"{source}{line}: this is not valid YAML: {error.problem}.") from None
-    except (yaml.YAMLError, RecursionError) as error:
-        raise InputError(f"{source}: this is not valid YAML: {str(error).splitlines()[0]}.") from None
+    return value_of(compose_yaml(text, source), source)
 
 
 def parse_assignment(text: str) -> tuple[str, Any]:
     """Read `KEY=VALUE`. Numbers, true, false, null, lists and mappings are YAML; the rest is text."""
     key, equals, value = text.partition("=")
     if not equals or not key.strip():
-        raise InputError(f"Expected KEY=VALUE, not {text!r}.")
-    is_yaml = value.startswith(("[", "{", '"', "'")) or any(
-        re.fullmatch(_SCALARS[kind], value) for kind in ("null", "bool", "int", "float")
+        raise InputError(f"Expected KEY=VALUE, not {text!r:.200}.")
+    bare = value.strip()
+    is_yaml = bare.startswith(("[", "{", '"', "'")) or any(
+        re.fullmatch(SCALARS[kind], bare) for kind in ("null", "bool", "int", "float")
     )
-    return key.strip(), parse_yaml(value, text) if value and is_yaml else value
+    return key.strip(), parse_yaml(bare, text[:200]) if bare and is_yaml else value

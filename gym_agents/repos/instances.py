@@ -7,6 +7,7 @@ import sys
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from gym_agents.core.decimals import read_number
 from gym_agents.core.records import Record
 from gym_agents.repos.runtime import Image
 from gym_agents.repos.testing import IN_OUTPUT, Suite
@@ -35,6 +36,8 @@ class Instance:
 
 def instance_of(record: Record, folder: Path) -> Instance:
     """A `repository` field counts from `folder`."""
+    if record.delimiter:
+        raise record.error("a CSV file does not keep the spaces of a patch. Save the instances as JSONL.")
     name, repo = record.text("instance_id"), record.text("repo", default="")
     patch, test_patch = _patch(record, "patch"), _patch(record, "test_patch")
     if not patch:
@@ -97,10 +100,12 @@ def _image(record: Record, name: str, repo: str) -> Image:
 
 
 def _timed(record: Record, suite: Suite) -> Suite:
-    seconds = record.text("test_seconds", default="")
-    if seconds and not (re.fullmatch(r"[0-9]{1,6}(\.[0-9]+)?", seconds) and float(seconds)):
-        raise record.error(f"test_seconds must be a number above 0, not {seconds!r:.40}.")
-    return replace(suite, seconds=float(seconds)) if seconds else suite
+    if not (written := record.text("test_seconds", default="")):
+        return suite
+    seconds = read_number(".", written)
+    if seconds is None or not 0 < seconds < 10**6:
+        raise record.error(f"test_seconds must be a number above 0 and under a million, not {written!r:.40}.")
+    return replace(suite, seconds=float(seconds))
 
 
 def _suite(record: Record, repo: str, test_patch: str, listed: list[str]) -> Suite:

@@ -11,8 +11,8 @@ from pydantic import Field
 
 from gym_agents.agents.prompt import Prompt
 from gym_agents.core.errors import InputError
-from gym_agents.core.files import read_text
-from gym_agents.core.schema import Strict, parse_assignment, parse_yaml, validate
+from gym_agents.core.schema import Strict, parse_assignment, validate, value_of
+from gym_agents.core.yaml_nodes import read_yaml
 from gym_agents.trainers.catalog import recipe_path
 from gym_agents.trainers.settings import Count, Evaluation, Lora, Sampler, Source
 from gym_agents.trainers.stages import Stage
@@ -99,9 +99,10 @@ class Recipe(Strict):
 def load_recipe(source: str | os.PathLike[str] | Mapping[str, Any], overrides: Sequence[str] = ()) -> Recipe:
     """Read a YAML file, a built-in recipe or a mapping, and apply overrides such as `stages.grpo.steps=5`."""
     if isinstance(source, Mapping):
-        name, data = "The recipe", copy.deepcopy(dict(source))
+        name, node, data = "The recipe", None, copy.deepcopy(dict(source))
     else:
-        name, data = str(source), parse_yaml(read_text(recipe_path(source)), source)
+        name, node = str(source), read_yaml(recipe_path(source))
+        data = value_of(node, name)
     if not isinstance(data, dict):
         raise InputError(f"{name} must hold keys and values, such as `env: ToolWorld-v0`.")
     for override in overrides:
@@ -111,11 +112,13 @@ def load_recipe(source: str | os.PathLike[str] | Mapping[str, Any], overrides: S
         for part in path:
             if section.get(part) is None:
                 section[part] = {}
-            section = section[part]
-            if not isinstance(section, dict):
+            if not isinstance(section[part], dict):
                 raise InputError(f"{override}: {part} holds a value, not further keys.")
+            # A copy, or the override would also reach every alias of this section.
+            section[part] = dict(section[part])
+            section = section[part]
         section[last] = value
-    return validate(Recipe, data, name)
+    return validate(Recipe, data, name, None if overrides else node)
 
 
 def recipe_yaml(recipe: Recipe) -> str:

@@ -6,6 +6,7 @@ import pytest
 
 import gym_agents
 from gym_agents import InputError
+from gym_agents.core.errors import is_installed
 from tests.support.envs import Countdown
 
 
@@ -51,3 +52,9 @@ def test_an_id_cannot_be_taken_by_another_class():
 def test_importing_the_package_loads_no_heavy_library():
     code = "import sys, gym_agents.cli; print(*sorted({'torch', 'sqlalchemy', 'aiohttp'} & set(sys.modules)))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == ""
+
+
+def test_a_folder_named_like_a_library_is_not_taken_for_it(tmp_path, monkeypatch):
+    (tmp_path / "some_trainer").mkdir()
+    monkeypatch.syspath_prepend(tmp_path)
+    assert is_installed("yaml") and not is_installed("some_trainer")

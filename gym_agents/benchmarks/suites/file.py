@@ -12,7 +12,8 @@ from gym_agents.core.errors import InputError, unknown_name
 from gym_agents.core.files import read_text
 from gym_agents.core.options import parameters_of
 from gym_agents.core.registry import factory_of, is_question_file
-from gym_agents.core.schema import Strict, parse_yaml, validate
+from gym_agents.core.schema import Strict, validate, value_of
+from gym_agents.core.yaml_nodes import MAX_YAML_MB, compose_yaml
 
 SUITE_FORMAT = 1
 BUILT_IN_FOLDER = Path(__file__).with_name("built_in")
@@ -64,7 +65,8 @@ def load_suite(name: str | os.PathLike[str]) -> Suite:
 
 
 def parse_suite(text: str, path: Path) -> SuiteFile:
-    data = parse_yaml(text, path)
+    node = compose_yaml(text, path)
+    data = value_of(node, path)
     if not isinstance(data, dict):
         raise InputError(f"{path} is not a suite: it needs `entries:`, each with a name and an `env:`.")
     if type(number := data.get("format")) is int and number > SUITE_FORMAT:
@@ -73,7 +75,7 @@ def parse_suite(text: str, path: Path) -> SuiteFile:
         )
     if isinstance(data.get("entries"), list):
         raise InputError(f"{path}: entries go by name, as in `easy: {{env: Sokoban-v0}}`, and not in a list.")
-    file = validate(SuiteFile, data, path)
+    file = validate(SuiteFile, data, path, node)
     if not file.entries and not file.include:
         raise InputError(f"{path} has no entries.")
     for name in file.entries:
@@ -96,7 +98,7 @@ def located(entry: Entry, folder: Path) -> Entry:
 def _entries(path: Path, including: tuple[Path, ...]) -> dict[str, Entry]:
     if path.resolve() in including:
         raise InputError(f"{path} includes itself.")
-    file = parse_suite(read_text(path), path)
+    file = parse_suite(read_text(path, MAX_YAML_MB), path)
     parts = [_entries(suite_path(name, path.parent), (*including, path.resolve())) for name in file.include]
     parts.append({name: located(entry, path.parent) for name, entry in file.entries.items()})
     entries: dict[str, Entry] = {}

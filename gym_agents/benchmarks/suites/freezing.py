@@ -10,6 +10,7 @@ from gym_agents.benchmarks.evaluation import Benchmark
 from gym_agents.benchmarks.suites.file import BUILT_IN_FOLDER, located, parse_suite, suite_path
 from gym_agents.core.errors import InputError
 from gym_agents.core.files import read_text, write_text
+from gym_agents.core.yaml_nodes import MAX_YAML_MB, compose_yaml
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,7 +26,7 @@ def freeze_suite(suite: str | os.PathLike[str]) -> dict[str, Frozen]:
     path = suite_path(suite)
     if path.stem == str(suite):
         raise InputError(f"{suite} is built in, and is frozen already. Copy it from {BUILT_IN_FOLDER}.")
-    text = read_text(path)
+    text = read_text(path, MAX_YAML_MB)
     file, frozen = parse_suite(text, path), {}
     for name, entry in file.entries.items():
         try:
@@ -55,7 +56,7 @@ def freeze_suite(suite: str | os.PathLike[str]) -> dict[str, Frozen]:
 
 
 def _with_hashes(text: str, hashes: dict[str, str]) -> str:
-    root = yaml.compose(text, yaml.SafeLoader)
+    root = compose_yaml(text, "The suite")
     assert root is not None
     entries = (pair for key, node in root.value if key.value == "entries" for pair in node.value)
     edits = [_edit(text, node, hashes[key.value]) for key, node in entries if key.value in hashes]

@@ -8,9 +8,10 @@ from typing import Any, Self
 from gym_agents.core.env import Outcome, TextEnv
 from gym_agents.core.errors import InputError, InvalidAction
 from gym_agents.core.notes import warn_once
+from gym_agents.core.records import field_name
 from gym_agents.envs.questions.answer_key import AnswerKey
 from gym_agents.envs.questions.question import LETTERS, Grader, Question
-from gym_agents.envs.questions.reading import Layout, plain_name, read_questions
+from gym_agents.envs.questions.reading import Layout, read_questions
 
 
 class Questions(TextEnv):
@@ -37,7 +38,7 @@ class Questions(TextEnv):
         if exact and tolerance:
             raise InputError("Give exact or tolerance, not both.")
         self._grader = Grader(exact, tolerance)
-        fields = [name and plain_name(name) for name in (question_field, answer_field)]
+        fields = [name and field_name(name) for name in (question_field, answer_field)]
         layout = Layout(fields[0], fields[1], answer_key)
         supplied = read_questions(Path(questions).expanduser(), layout, self._grader)
         self._allow_splits(supplied.splits.values())

@@ -1,14 +1,10 @@
 """Finds a question's parts in a record, under the names that data sets usually give them."""
 
-import ast
-import contextlib
-import json
 import re
-import warnings
 from typing import Any
 
 from gym_agents.core.errors import InputError
-from gym_agents.core.records import Record
+from gym_agents.core.records import Record, listed
 from gym_agents.envs.questions.question import LETTERS
 
 _QUESTION = ("question", "problem", "prompt", "query", "instruction", "input", "questions", "q")
@@ -20,7 +16,6 @@ _ANSWER = (
     *("expected_output", "output", "solution", "label"),
 )
 _NESTED_ANSWERS = ("text", "value", "aliases", "target")
-_QUOTED = "|".join(rf"{quote}(?:[^{quote}\\\n]|\\.)*{quote}" for quote in "'\"")
 
 
 def question_of(record: Record, field: str | None) -> str:
@@ -42,10 +37,10 @@ def answers_of(record: Record, field: str | None) -> list[str]:
     name = _present(record, (field,) if field else usual, "answer")
     value = record.get(name)
     if isinstance(value, dict):
-        nested = (value.get(key) for key in _NESTED_ANSWERS)
+        nested = (record.get(f"{name}.{key}") for key in _NESTED_ANSWERS)
         values = [each for part in nested if part is not None for each in _as_list(part)]
     else:
-        values = _cell_as_list(value) if name in _SEVERAL else _as_list(value)
+        values = listed(value) if name in _SEVERAL else _as_list(value)
     answers = []
     for each in values:
         truth = ["yes", "true"] if each is True else ["no", "false"] if each is False else None
@@ -58,13 +53,13 @@ def answers_of(record: Record, field: str | None) -> list[str]:
 def choices_of(record: Record) -> dict[str, str]:
     """Give each choice by its label in the file: its own, or else its letter."""
     value = record.get("choices", "options")
-    if isinstance(value, dict) and isinstance(value.get("text"), list):
-        labels, texts = value.get("label") or LETTERS, value["text"]
+    if isinstance(texts := record.get("choices.text", "options.text"), list):
+        labels = listed(record.get("choices.label", "options.label") or [*LETTERS])
     elif isinstance(value, dict):
         given = {label: text for label, text in value.items() if text is not None}
         labels, texts = list(given), list(given.values())
     elif value is not None:
-        labels, texts = LETTERS, _cell_as_list(value)
+        labels, texts = [*LETTERS], listed(value)
     else:
         given = _choice_columns(record)
         labels, texts = list(given), list(given.values())
@@ -100,18 +95,3 @@ def _present(record: Record, names: tuple[str, ...], role: str) -> str:
 
 def _as_list(value: object) -> list[Any]:
     return value if isinstance(value, list) else [value]
-
-
-def _cell_as_list(value: object) -> list[Any]:
-    """A cell holds a list as JSON, as Python or numpy prints it, or with `|` between its items."""
-    if not isinstance(value, str):
-        return _as_list(value)
-    if value.startswith("["):
-        try:
-            return _as_list(json.loads(value, parse_float=str))
-        except (ValueError, RecursionError):
-            pass
-        if re.fullmatch(rf"\[\s*(?:(?:{_QUOTED})[,\s]*)+\]", value):
-            with warnings.catch_warnings(action="ignore"), contextlib.suppress(SyntaxError, ValueError):
-                return [ast.literal_eval(each) for each in re.findall(_QUOTED, value)]
-    return value.split("|")

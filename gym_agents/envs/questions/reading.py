@@ -1,12 +1,13 @@
 """Reads a file of questions, or a folder with a file for each split."""
 
 import functools
-import logging
-import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from pathlib import Path
 
+from gym_agents.core.decimals import marks_in_use, readings_of, two_readings
 from gym_agents.core.errors import InputError
 from gym_agents.core.hashing import digest_files
 from gym_agents.core.records import Record, files_by_split, read_records, splits_of, stamp_of
@@ -14,11 +15,6 @@ from gym_agents.envs.questions.answer_key import AnswerKey, right_letters
 from gym_agents.envs.questions.fields import answers_of, choices_of, question_of
 from gym_agents.envs.questions.marks import after_hashes, boxed
 from gym_agents.envs.questions.question import Grader, Question
-from gym_agents.synthesis.from_db.reading.csv_file import read_sheet
-
-_SHEETS = (".csv", ".tsv")
-_DECIMAL_COMMA = re.compile(r"-?(?:[0-9]+|[1-9][0-9]{0,2}(?:\.[0-9]{3})+),[0-9]+")
-_TWO_READINGS = re.compile(r"-?[1-9][0-9]{0,2}[.,][0-9]{3}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,11 +36,6 @@ class QuestionSet:
 def read_questions(location: Path, layout: Layout, grader: Grader) -> QuestionSet:
     files = tuple((path, split, stamp_of(path)) for path, split in files_by_split(location))
     return _read(files, layout, grader)
-
-
-def plain_name(name: str) -> str:
-    """`Correct Answer` is `correct_answer`."""
-    return re.sub(r"[\s-]+", "_", name.strip().lower())
 
 
 @functools.lru_cache(8)
@@ -76,16 +67,20 @@ def _read(files: tuple[tuple[Path, str, object], ...], layout: Layout, grader: G
 def _content(question: Question) -> str:
     """Case, spacing, the closing mark and the order of the choices do not make another question."""
     parts = [question.text, *sorted(choice.casefold() for choice in question.choices)]
-    return "\n".join("".join(part.casefold().split()).rstrip("?.") for part in parts)
+    content = "\n".join("".join(part.casefold().split()).rstrip("?.") for part in parts)
+    return unicodedata.normalize("NFC", content)
 
 
 def _questions(records: list[Record], layout: Layout) -> list[Question]:
     texts = [question_of(record, layout.question_field) for record in records]
     rows = [(record, choices_of(record), answers_of(record, layout.answer_field)) for record in records]
     letters = iter(right_letters([row for row in rows if row[1]], layout.answer_key))
+    finals = [[] if choices else list(map(_final, written)) for _, choices, written in rows]
+    with_commas = _files_with_decimal_commas(records, finals)
     questions = []
-    for text, (record, choices, written) in zip(texts, rows, strict=True):
-        answers = next(letters) if choices else tuple(_final_answers(record, written))
+    for text, (record, choices, written), final in zip(texts, rows, finals, strict=True):
+        accepted = _with_points(record, final) if record.path in with_commas else final
+        answers = next(letters) if choices else tuple(accepted)
         kind = record.text("type", "task_type", "category", "subject", "topic", "data_source", default="")
         level = record.text("difficulty", "level", default="")
         solution = written[0] if not choices and _final(written[0]) != written[0] else ""
@@ -100,41 +95,32 @@ def _final(answer: str) -> str:
     return (after_hashes(answer) or boxed(answer) or [answer])[-1]
 
 
-def _final_answers(record: Record, written: list[str]) -> Iterator[str]:
-    for answer in map(_final, written):
+def _files_with_decimal_commas(records: list[Record], answers: list[list[str]]) -> set[Path]:
+    """Beside decimal points, `2,5` is more likely a list, unless the cells were parted for its sake."""
+    fitting: dict[tuple[Path, str], list[dict[str, Decimal]]] = {}
+    for record, own in zip(records, answers, strict=True):
+        if record.delimiter:
+            fitting.setdefault((record.path, record.delimiter), []).extend(map(_as_number, own))
+    marks = {file: marks_in_use(each, file[1]) for file, each in fitting.items()}
+    return {path for (path, mark), used in marks.items() if used == {","} or ("," in used and mark == ";")}
+
+
+def _with_points(record: Record, answers: list[str]) -> Iterator[str]:
+    """Where a spreadsheet has saved 2.5 as `2,5`, accept both."""
+    for answer in answers:
+        readings = _as_number(answer)
+        if len(set(readings.values())) > 1:
+            raise record.error(two_readings("answer", answer))
         yield answer
-        if isinstance(record, _SemicolonRecord):
-            if _TWO_READINGS.fullmatch(answer):
-                whole, fraction = re.split("[.,]", answer)
-                raise record.error(
-                    f"in a file with semicolons, {answer} could be {whole}{fraction} or a fraction. "
-                    f"Write {whole}{fraction} or {whole}.{fraction}0."
-                )
-            if _DECIMAL_COMMA.fullmatch(answer):
-                yield answer.replace(".", "").replace(",", ".")
+        if readings.keys() == {","}:
+            yield f"{readings[',']:f}"
 
 
-class _SemicolonRecord(Record):
-    """A spreadsheet saves semicolons where the comma is the decimal mark."""
-
-    __slots__ = ()
+def _as_number(answer: str) -> dict[str, Decimal]:
+    """In a ledger `(2,5)` is negative, and in an answer it is a pair."""
+    return {} if answer.startswith("(") else readings_of(answer)
 
 
 def _records(path: Path) -> Iterator[Record]:
-    if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".numbers"):
-        raise InputError(f"{path} is a spreadsheet. Save it as CSV.")
-    for record in _sheet_records(path) if path.suffix.lower() in _SHEETS else read_records(path):
-        fields = {plain_name(name): None if value == "" else value for name, value in record.fields.items()}
-        if len(fields) < len(record.fields):
-            raise record.error("two fields have names that differ only in spaces or hyphens.")
-        yield replace(record, fields=fields)
-
-
-def _sheet_records(path: Path) -> Iterator[Record]:
-    left_out: list[str] = []
-    sheet = read_sheet(path, left_out)
-    for note in left_out:
-        logging.getLogger(__name__).warning("Not read as a question: %s.", note)
-    kind = _SemicolonRecord if sheet.delimiter == ";" else Record
-    for line, *cells in zip(sheet.lines, *sheet.cells.values(), strict=True):
-        yield kind(path, f"line {line}", dict(zip(sheet.cells, cells, strict=True)))
+    for record in read_records(path):
+        yield replace(record, fields={name: None if each == "" else each for name, each in record.fields.items()})

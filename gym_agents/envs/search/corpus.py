@@ -35,4 +35,9 @@ def paragraph_of(record: Record, default_id: str) -> Paragraph:
         title, text = first.strip(), "\n".join(rest)
     if len(title) > 1 and title[0] == title[-1] == '"':
         title = title[1:-1]
-    return Paragraph(record.text("id", "_id", default=default_id), title, text)
+    return Paragraph(as_whole(record.text("id", "_id", default=default_id)), title, text)
+
+
+def as_whole(text: str) -> str:
+    """A table that holds whole numbers as floats saves 7 as `7.0`."""
+    return text[:-2] if text.endswith(".0") and text[:-2].isdigit() else text

@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from gym_agents.core.hashing import digest_files
-from gym_agents.core.records import Record, files_by_split, read_records, splits_of, stamp_of
+from gym_agents.core.records import Record, files_by_split, listed, read_records, splits_of, stamp_of
+from gym_agents.envs.search.corpus import as_whole
 from gym_agents.envs.search.scoring import normalised
 
 _ANSWER_FIELDS = ("golden_answers", "answers", "answer", "reward_model.ground_truth.target")
@@ -57,11 +58,11 @@ def _question(record: Record) -> Question:
         raise record.error(f"the field {_ANSWER_FIELDS[0]!r} is empty.")
     return Question(
         text,
-        answers,
+        tuple(dict.fromkeys([*answers, *map(as_whole, answers)])),
         record.text("type", "data_source", default="question"),
         record.text("level", "metadata.level", default="unknown"),
         _supporting_titles(record),
-        _texts(record, record.get("gold_doc_ids"), "gold_doc_ids"),
+        tuple(map(as_whole, _texts(record, record.get("gold_doc_ids"), "gold_doc_ids"))),
     )
 
 
@@ -75,14 +76,15 @@ def _asked_in_prompt(record: Record) -> str:
 
 def _supporting_titles(record: Record) -> tuple[str, ...]:
     """HotpotQA gives pairs of title and sentence, and its copies in Parquet a list of each."""
-    facts = record.get("supporting_facts", "metadata.supporting_facts")
-    if isinstance(facts, dict):
-        facts = facts.get("title")
-    elif isinstance(facts, list):
-        facts = [fact[0] if isinstance(fact, list) and fact else fact for fact in facts]
+    names = ("supporting_facts", "metadata.supporting_facts")
+    facts = record.get(*(f"{name}.title" for name in names), *names)
+    if facts is not None:
+        facts = [fact[0] if isinstance(fact, list) and fact else fact for fact in listed(facts)]
     return _texts(record, facts, "supporting_facts")
 
 
 def _texts(record: Record, value: Any, name: str) -> tuple[str, ...]:
-    values = [] if value is None else value if isinstance(value, list) else [value]
+    # In JSON, a text is one answer even if it has a bar. A list saved as text is known by its bracket.
+    is_list = record.delimiter or not isinstance(value, str) or value.startswith(('["', "['"))
+    values = [] if value is None else listed(value) if is_list else [value]
     return tuple(dict.fromkeys(filter(None, (record.as_text(each, name) for each in values))))

@@ -10,7 +10,7 @@ from transformers import AttentionInterface
 from gym_agents.models.hf.tree import Layout
 
 TREE_ATTENTION = "gym_agents_tree"
-# On a CPU, torch's fused attention gains nothing from bf16. Plain products do, but keep every score in memory.
+# On a CPU, torch's fused attention gains nothing from bf16. Plain products do, but they store every score.
 _MOST_UNFUSED_KEYS = 1024
 
 Store = Callable[[int, torch.Tensor, torch.Tensor, torch.Tensor], tuple[torch.Tensor, torch.Tensor]]

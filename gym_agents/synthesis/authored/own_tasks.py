@@ -1,18 +1,19 @@
 """An author's own tasks: read from a file or declared in Python, and taken through the gate."""
 
-import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+import yaml
+
 from gym_agents.core.errors import InputError, describe_error
-from gym_agents.core.files import read_text
-from gym_agents.core.schema import parse_yaml, validate
+from gym_agents.core.json_values import read_values
+from gym_agents.core.schema import validate, value_of
+from gym_agents.core.yaml_nodes import read_yaml
 from gym_agents.synthesis.gate.proof import Gate
 from gym_agents.synthesis.proposal import Proposal, Rejection
 from gym_agents.synthesis.written import WrittenTask, propose_written, with_outcome
 from gym_agents.worlds.changes import Change
-from gym_agents.worlds.folder import json_lines
 from gym_agents.worlds.spec import WorldSpec
 from gym_agents.worlds.task_checks import check_rows
 from gym_agents.worlds.tasks import WorldTask
@@ -22,7 +23,7 @@ OwnTask = Proposal | WrittenTask
 
 def read_written_tasks(path: Path) -> list[tuple[str, WrittenTask]]:
     """Give each task of a YAML, JSON or JSONL file with its place."""
-    tasks = [(place, validate(WrittenTask, data, place)) for place, data in _entries(path)]
+    tasks = [(place, validate(WrittenTask, data, place, node)) for place, data, node in _entries(path)]
     if not tasks:
         raise InputError(f"{path} holds no tasks.")
     return tasks
@@ -57,27 +58,27 @@ def _require_cents(spec: WorldSpec, changes: Sequence[Change]) -> None:
                 raise ValueError(f"write {change.table}.{name} in cents with no point, not as {value!r}.")
 
 
-def _entries(path: Path) -> Iterator[tuple[str, Any]]:
+def _entries(path: Path) -> Iterator[tuple[str, Any, yaml.Node | None]]:
     suffix = path.suffix.lower()
-    if suffix in (".jsonl", ".ndjson"):
-        yield from json_lines(path)
-        return
-    if suffix not in (".yaml", ".yml", ".json"):
+    if suffix in (".json", ".jsonl", ".ndjson"):
+        for position, data in read_values(path, floats=True):
+            if isinstance(data, dict) and data.keys() == {"tasks"}:
+                yield from _listed(path, data["tasks"], None)
+            else:
+                yield f"{path}, {position}", data, None
+    elif suffix in (".yaml", ".yml"):
+        node = read_yaml(path)
+        data = value_of(node, path)
+        if node and isinstance(data, dict) and data.keys() == {"tasks"}:
+            data, node = data["tasks"], node.value[-1][1]
+        yield from _listed(path, data, node)
+    else:
         raise InputError(f"{path}: a file of tasks must end in .yaml, .json or .jsonl.")
-    text = read_text(path)
-    data = _parse_json(text, path) if suffix == ".json" else parse_yaml(text, path)
-    if isinstance(data, dict):
-        data = data["tasks"] if data.keys() == {"tasks"} else [data]
-    if not isinstance(data, list | None):
+
+
+def _listed(path: Path, data: object, node: yaml.Node | None) -> Iterator[tuple[str, Any, yaml.Node | None]]:
+    if not isinstance(data, dict | list | None):
         raise InputError(f"{path} must hold a list of tasks, each with a request and steps.")
-    for number, entry in enumerate(data or (), 1):
-        yield f"{path}, task {number}", entry
-
-
-def _parse_json(text: str, path: Path) -> Any:
-    try:
-        return json.loads(text)
-    except json.JSONDecodeError as error:
-        raise InputError(f"{path}, line {error.lineno}: this is not valid JSON ({error.msg}).") from None
-    except (ValueError, RecursionError):
-        raise InputError(f"{path}: a value is too large or too deep.") from None
+    for number, entry in enumerate([data] if isinstance(data, dict) else data or (), 1):
+        own = node.value[number - 1] if isinstance(node, yaml.SequenceNode) else node
+        yield f"{path}, task {number}", entry, own

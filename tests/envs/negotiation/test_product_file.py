@@ -26,6 +26,7 @@ def products_of(tmp_path, content, name="products.csv", **options):
         ),
         ("a.csv", "title,price,cost,budget\nCafé table,USD 1299.99,800.50 usd,1000\n".encode("cp1252"), "$"),
         ("a.tsv", "title\tprice\tcost\tbudget\nCafé table\t1 299.99\t800.5\t1000\n".encode("utf-16"), "$"),
+        ("a.txt", "Title\tPrice\tUnitCost\tBudget\nCafe\u0301 table\t1.29999E+03\t8.005E+02\t1E+03\n", "$"),
         ("a.jsonl", '{"Title": "Café table", "listPrice": 1299.99, "cost": "$800.50", "budget": 1e+3}', "$"),
         (
             "a.json",
@@ -51,7 +52,7 @@ def test_products_are_read_as_people_save_them(tmp_path, name, content, currency
         ("a.csv", "title,price\nDesk,2025-01-02\n", "line 2: the price '2025-01-02' is not a number"),
         ("a.csv", "title,price,cost\nDesk,5,2\nRug,5,#REF!\n", "line 3: the cost '#REF!' is not a number"),
         ("a.csv", "title,price\nDesk,5\nRug,-5\n", "line 3: the price must be from 0.01"),
-        ("a.csv", "title;price\nDesk;1.299\n", "line 2: price '1.299' may be 1.299 or 1299"),
+        ("a.csv", "title;price\nDesk;1.299\n", "line 2: the price '1.299' may be 1.299 or 1299"),
         ("a.csv", "title,price\nDesk,1.299 €\n", "line 2: the price '1.299' may be 1.299 or 1299"),
         ("a.csv", 'title,price\nRug,"12,50"\nDesk,"1,299"\n', "line 3: the price '1,299' may be"),
         ("a.csv", "title,price,cost %\nDesk,50,60\n", "if 'cost_percent' is the cost"),
@@ -65,7 +66,7 @@ def test_products_are_read_as_people_save_them(tmp_path, name, content, currency
         ("a.jsonl", '{"title": "A", "price": true}', "line 1: the price 'True' is not a number"),
         ("a.csv", "title,price,cost\nDesk,5,2\n,6,3\n", "line 3: the title is empty"),
         ("a.csv", "title,price,cost\nDesk,5,2\nTotal,5,2\n", "line 3: 'Total' looks like a row of sums"),
-        ("a.xlsx", "PK", "Save the products"),
+        ("a.xlsx", "PK", "is a spreadsheet. Save it as CSV"),
     ],
 )
 def test_a_bad_file_is_refused_with_its_line_and_cause(tmp_path, name, content, cause):

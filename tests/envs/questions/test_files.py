@@ -76,6 +76,9 @@ def test_usual_layouts_are_read(tmp_path, row, shown, right, wrong):
         ('question,answers\nQ?,"[\'NYC\', ""O\'Hare""]"\n', "O'Hare", "Hare"),
         ("question,answer\nQ?,|x|\n", "|x|", "x"),
         ("question;answer\nQ?;2,5\n", "2.5", "25"),
+        ("question\tanswer\nQ?\t1.234,5\n", "1234.5", "1.2345"),
+        ('question,answer\nQ?,"2,5"\nR?,0.5\n', "2,5", "2.5"),
+        ('question;answer\nQ?;(2,5)\n', "(2, 5)", "-2.5"),
         ("question,A,B,C,answer\nQ?,x,y,,b\n", "y", "x"),
         ("question,choices,answer\nQ?,['x' 'y'],B\n", "y", "x"),
         ("question,Option 1,Option 2,correct\nQ?,x,y,2\n", "B", "A"),
@@ -102,7 +105,7 @@ def test_json_and_parquet_give_the_same_tasks(tmp_path):
         ("a.jsonl", [], "has no questions"),
         ("a.csv", "frage,antwort\nQ?,x\n", "frage, antwort.*question_field"),
         ("a.csv", "question,answer,label\nQ?,x,1\nR?,,2\n", "line 3: the field 'answer' is empty"),
-        ("a.csv", "question;answer\nQ?;1,250\n", "line 2.*could be 1250 or a fraction"),
+        ("a.csv", "question;answer\nQ?;1,250\n", "line 2: the answer '1,250' may be 1.250 or 1250"),
         ("a.csv", "question,choices,answer\nQ?,x|y,A\nR?,x|y,E\n", "line 3.*'E' names none"),
         ("a.csv", 'question,choices,answer\nQ?,"x, y",A\n', "first | second"),
         (

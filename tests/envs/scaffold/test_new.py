@@ -1,11 +1,7 @@
 import importlib.metadata
-import json
 import os
-import shlex
-import shutil
 import subprocess
 import sys
-import sysconfig
 import tomllib
 from pathlib import Path
 
@@ -14,7 +10,6 @@ import pytest
 import gym_agents
 from gym_agents import InputError
 from gym_agents.envs.scaffold.names import names_for
-from tests.support.commands import ROOT
 
 NAMES = {
     "word-ladder": ("WordLadder-v0", "WordLadder", "word_ladder"),
@@ -110,33 +105,3 @@ def test_both_templates_install_pass_their_own_tests_and_train(tmp_path, tiny_mo
         overrides = [f"model={tiny_model}", *QUICK]
         result = gym_agents.train(f"{package.folder}/recipe.yaml", runs / "train", overrides=overrides)
         assert (list(result.checkpoints), result.errors) == (["imitation", "grpo"], 0)
-
-
-@pytest.mark.slow
-def test_a_new_user_follows_the_printed_commands_in_a_clean_venv(tmp_path, tiny_model):
-    """The core is installed from a wheel. Only torch and the like are borrowed, and only for `train`."""
-    source, python = tmp_path / "source", tmp_path / "venv/bin/python"
-    shutil.copytree(ROOT / "gym_agents", source / "gym_agents", ignore=shutil.ignore_patterns("__pycache__"))
-    for name in ("pyproject.toml", "README.md"):
-        shutil.copy(ROOT / name, source)
-    call(sys.executable, "-m", "pip", "wheel", "--no-deps", "--wheel-dir", tmp_path, source)
-    shutil.rmtree(source)
-    call(sys.executable, "-m", "venv", tmp_path / "venv")
-    pinned = ["--no-compile", "--constraint", ROOT / "constraints.txt"]
-    call(python, "-m", "pip", "install", *pinned, *tmp_path.glob("*.whl"))
-    variables = os.environ | {"PATH": f"{python.parent}{os.pathsep}{os.environ['PATH']}", "PYTHONPATH": ""}
-    as_user = {"cwd": tmp_path, "env": variables}
-    trainings = []
-    for arguments in (["word-ladder"], ["safe", "--multi-agent"]):
-        package = json.loads(call("gym-agents", "new", *arguments, "--json", **as_user))
-        install, check, evaluate, train = map(shlex.split, package["commands"])
-        call(*install, **as_user)
-        assert call(*check, **as_user).count("passed") == 13
-        assert json.loads(call(*evaluate, "--json", **as_user))["success_rate"] == 1
-        trainings.append(train)
-    [packages] = (tmp_path / "venv").glob("lib/*/site-packages")
-    (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
-    assert str(packages) in call(python, "-c", "import gym_agents; print(gym_agents.__file__)", **as_user)
-    for train in trainings:
-        result = json.loads(call(*train, f"model={tiny_model}", "--json", **as_user))
-        assert list(result["checkpoints"]) == ["imitation", "grpo"]

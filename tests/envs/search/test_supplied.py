@@ -15,6 +15,7 @@ from gym_agents.core.errors import InfrastructureError, InputError
 from gym_agents.core.records import files_by_split, read_records
 from gym_agents.envs.search import cache as caching
 from gym_agents.envs.search import index
+from gym_agents.envs.search.corpus import read_corpus
 from gym_agents.envs.search.scoring import exact_match, f1
 from tests.support.commands import ROOT
 from tests.support.server import serve
@@ -136,6 +137,16 @@ def test_numbers_in_parquet_are_answers_as_they_are_in_jsonl(started, tmp_path):
     arrow, parquet = pytest.importorskip("pyarrow"), pytest.importorskip("pyarrow.parquet")
     parquet.write_table(arrow.table({"question": ["How far?"], "answers": [[1.5, 7]]}), tmp_path / "saved")
     assert started(questions=(tmp_path / "saved").read_bytes()).task.answers == ("1.5", "7")
+
+
+def test_a_corpus_and_questions_may_be_sheets_that_spell_whole_numbers_as_floats(tmp_path):
+    (corpus := tmp_path / "corpus.tsv").write_text("ID\tText\tTitle\n7.0\tIt opened in 1999.\tPort Ash\n")
+    (questions := tmp_path / "asked.csv").write_text("Question;Golden Answers;Gold Doc IDs\nWhen?;1999.0 | '99;7\n")
+    env = gym_agents.make("SearchQA-v0", corpus=corpus, questions=questions, split="all").unwrapped
+    env.reset(seed=0)
+    assert env.task.gold_ids == tuple(each.id for each in read_corpus(corpus)) == ("7",)
+    assert "It opened in 1999." in search(env, "Port Ash")
+    assert env.step("<answer>1999</answer>")[1] == 1
 
 
 def test_other_usual_names_for_the_splits_are_understood(started, tmp_path):

@@ -57,7 +57,7 @@ def test_a_column_with_two_readings_follows_the_files_other_columns(tmp_path):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("id;weight\n1;7\n2;1.250\n", r"line 3: weight '1.250' may be 1.250 or 1250"),
+        ("id;weight\n1;7\n2;1.250\n", r"line 3: the weight '1.250' may be 1.250 or 1250"),
         ("id,day\n1,01/02/2024\n", "line 2: day '01/02/2024' may be 2024-02-01 or 2024-01-02"),
         ("id,name\n1,Al\n2,Lee, Al\n3,Bo\n", "line 3: there are 3 values"),
         ('id,name\n1,Al\n2,"Lee\n3,Bo\n', "line 3: a quote is out of place"),

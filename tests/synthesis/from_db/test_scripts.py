@@ -1,7 +1,7 @@
 import pytest
 
 from gym_agents import InputError
-from gym_agents.synthesis.from_db.reading import script, text_files
+from gym_agents.synthesis.from_db.reading import script
 from gym_agents.synthesis.from_db.reading.copying import read_source
 
 MYSQL = r"""-- MySQL dump 10.13
@@ -86,6 +86,8 @@ def test_a_script_cannot_write_a_file(tmp_path, statement):
     ("text", "message"),
     [
         ("CREATE TABLE t (x);\n\n/* a\nnote */ INSERT INTO u VALUES (1);", "line 4: no such table: u"),
+        ("CREATE TABLE t (x);\n/* rows\nINSERT INTO t VALUES (1);", r"line 2: this /\* is never closed"),
+        ("CREATE TABLE t (x);\nINSERT INTO t\nVALUES ('O'Hara');", "line 3: this ' is never closed"),
         ("CREATE TABLE t (x);\nGO\nINSERT INTO t VALUES (1);", "line 2: .*syntax error.*MySQL"),
         ("CREATE TABLE t (id SERIAL,\nx INT CHECK (x > ));", "line 2: this cannot be read as postgres"),
         ("CREATE TABLE t (x INT);\nCOPY t (x) FROM stdin;\n1\n2\t3\n\\.\n", "line 4: this row has 2 values"),
@@ -108,6 +110,6 @@ def test_a_script_is_bounded_in_time_and_size(tmp_path, monkeypatch):
     monkeypatch.setattr(script, "MAX_SECONDS", 0.2)
     with pytest.raises(InputError, match=r"more than 0\.2 seconds"):
         read(tmp_path, f"{endless} SELECT count(*) FROM n")
-    monkeypatch.setattr(text_files, "MAX_MB", 1)
+    monkeypatch.setattr(script, "MAX_SCRIPT_MB", 1)
     with pytest.raises(InputError, match=r"holds 2 MB, and the limit .* is 1 MB"):
         read(tmp_path, " " * 2**21)

@@ -2,16 +2,18 @@
 
 import difflib
 import functools
-import logging
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from decimal import ROUND_HALF_UP, Decimal
+from decimal import ROUND_HALF_UP
 from pathlib import Path
 
+from gym_agents.core.decimals import MARKS, marks_in_use, readings_of, two_readings
 from gym_agents.core.errors import InputError
 from gym_agents.core.hashing import derive_rng, digest_files
 from gym_agents.core.records import Record, read_records, splits_of, stamp_of
+from gym_agents.core.sheets import TOTAL
 from gym_agents.envs.negotiation.bargaining.prices import MAX_CENTS
 from gym_agents.envs.negotiation.bargaining.products import (
     MAX_TITLE,
@@ -20,10 +22,7 @@ from gym_agents.envs.negotiation.bargaining.products import (
     history_budget,
     listing_budget,
 )
-from gym_agents.synthesis.from_db.reading.csv_file import Sheet, read_sheet
-from gym_agents.synthesis.from_db.reading.csv_values import typed_columns
 
-_SHEETS = (".csv", ".tsv", ".txt")
 _TITLE = ("title", "name", "product_name", "product", "item_name", "item")
 _PRICES = {
     "price": ("list_price", "asking_price", "price"),
@@ -32,8 +31,6 @@ _PRICES = {
     "cost": ("cost", "seller_cost", "unit_cost"),
     "budget": ("budget", "buyer_budget"),
 }
-_TOTAL = re.compile(r"(grand |sub)?(totals?|sum):?", re.IGNORECASE)
-_THOUSANDS = re.compile(r"[1-9][0-9]{0,2}[.,][0-9]{3}")
 _SIGNS = {"usd": "$", "eur": "€", "gbp": "£", "jpy": "¥"}
 _CURRENCY = re.compile(r"(?:us)?([$€£¥])|(?<![a-z])(usd|eur|gbp|jpy)(?![a-z])", re.IGNORECASE)
 _AT_AN_END = re.compile(rf"^(?:{_CURRENCY.pattern})\s*|\s*(?:{_CURRENCY.pattern})$", re.IGNORECASE)
@@ -52,7 +49,7 @@ def read_products(path: Path, draw_budgets: bool) -> ProductFile:
 
 @functools.lru_cache(maxsize=8)
 def _read(path: Path, stamp: object, draw_budgets: bool) -> ProductFile:
-    written, delimiter = _rows(path)
+    written = list(read_records(path))
     if not written:
         raise InputError(f"{path} has no products.")
     rows = [_with_plain_names(row) for row in written]
@@ -61,7 +58,7 @@ def _read(path: Path, stamp: object, draw_budgets: bool) -> ProductFile:
     usual = named.pop() if len(named) == 1 else "$"
     products = [
         _product(row, prices, sign or usual, draw_budgets)
-        for row, sign, prices in zip(rows, signs, _prices(rows, delimiter), strict=True)
+        for row, sign, prices in zip(rows, signs, _prices(rows), strict=True)
     ]
     labels = [row.text("split", default="").lower() for row in rows]
     # A shop lists one product in several colours, with titles that differ only at the end.
@@ -72,28 +69,11 @@ def _read(path: Path, stamp: object, draw_budgets: bool) -> ProductFile:
     return ProductFile(products, splits, digest_files([path]))
 
 
-def _rows(path: Path) -> tuple[list[Record], str]:
-    suffix = path.suffix.lower()
-    if path.is_dir() or suffix in (".xlsx", ".xls", ".ods", ".numbers"):
-        raise InputError(f"{path} is not a CSV or JSONL file. Save the products as one.")
-    if suffix not in _SHEETS:
-        return list(read_records(path)), ","
-    left_out: list[str] = []
-    sheet = read_sheet(path, left_out)
-    for note in left_out:
-        logging.getLogger(__name__).warning("Not read as a product: %s.", note)
-    rows = [
-        Record(path, f"line {line}", dict(zip(sheet.cells, cells, strict=True)))
-        for line, *cells in zip(sheet.lines, *sheet.cells.values(), strict=True)
-    ]
-    return rows, sheet.delimiter
-
-
 @functools.lru_cache(maxsize=256)
 def _plain_name(name: str) -> str:
-    """`List Price (USD)` and `listPrice` are `list_price`."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", _CURRENCY.sub("", name.replace("%", " percent")))
-    return "_".join(re.findall(r"[^\W_]+", spaced.lower())).replace("listprice", "list_price")
+    """`List Price (USD)` is `list_price`."""
+    words = re.findall(r"[^\W_]+", _CURRENCY.sub("", name.replace("%", " percent")))
+    return "_".join(words).replace("listprice", "list_price")
 
 
 def _with_plain_names(row: Record) -> Record:
@@ -115,56 +95,47 @@ def _currency(row: Record) -> str:
     return signs.pop() if signs else ""
 
 
-def _prices(rows: list[Record], delimiter: str) -> Iterator[dict[str, int]]:
+def _prices(rows: list[Record]) -> Iterator[dict[str, int]]:
     """Give each row's prices in cents. Whether a comma is a decimal mark is decided for whole columns."""
     _refuse_near_misses(rows)
-    cells = {role: [_cell(row.get(*names)) for row in rows] for role, names in _PRICES.items()}
-    sheet = Sheet(rows[0].path, delimiter, cells, [int(row.position.split()[1]) for row in rows])
-    columns = typed_columns(sheet, [])
-    for role, (_, values) in columns.items():
-        if any(isinstance(value, str) for value in values):
-            raise _unreadable(sheet, role, rows)
-    for place, row in enumerate(rows):
-        prices = {}
-        for role, (kind, values) in columns.items():
-            if cell := cells[role][place]:
-                if values[place] is None or kind == "BOOLEAN":
-                    raise row.error(f"the {role} {cell!r:.40} is not a number.")
-                amount = Decimal(str(values[place]))
-                _refuse_two_readings(row, role, cell, amount)
-                prices[role] = int((100 * amount).to_integral_value(ROUND_HALF_UP))
-                if not 0 < prices[role] < MAX_CENTS:
-                    raise row.error(f"the {role} must be from 0.01 to under 10^12, not {cell!r:.40}.")
-        yield prices
+    fitting = {role: _fitting_marks(rows, role) for role in _PRICES}
+    in_use = marks_in_use(fitting.values(), rows[0].delimiter or ",")
+    for row in rows:
+        cells = {role: cell for role in _PRICES if (cell := _cell(row, role))}
+        yield {role: _cents(row, role, cell, fitting[role] & in_use) for role, cell in cells.items()}
 
 
-def _refuse_two_readings(row: Record, role: str, cell: str, amount: Decimal) -> None:
-    """`1.299` is a fraction only as a JSON number, and there it must not be taken for thousands."""
-    may_be_number = row.path.suffix.lower() not in _SHEETS and str(row.get(*_PRICES[role])) == cell
-    if _THOUSANDS.fullmatch(cell) and (amount < 1000) != (may_be_number and "." in cell):
-        readings = f"{cell.replace(',', '.')} or {cell[:-4]}{cell[-3:]}"
-        raise row.error(f"the {role} {cell!r} may be {readings}. Write it with two decimals.")
-
-
-def _cell(value: object) -> str:
+def _cell(row: Record, role: str) -> str:
+    value = row.get(*_PRICES[role])
     text = "" if value is None else str(value).strip()
     return _AT_AN_END.sub("", text) or text
 
 
-def _unreadable(sheet: Sheet, role: str, rows: list[Record]) -> InputError:
-    """Find the first cell with which a column stops being numbers, by halving."""
-    cells = sheet.cells[role]
+def _fitting_marks(rows: list[Record], role: str) -> set[str]:
+    marks = {*MARKS}
+    for row in rows:
+        if cell := _cell(row, role):
+            own = readings_of(cell)
+            marks &= own.keys()
+            if not marks:
+                cause = "is not written like those above it" if own else "is not a number"
+                raise row.error(f"the {role} {cell!r:.40} {cause}. Write all prices like 1299.99.")
+    return marks
 
-    def are_numbers(some: list[str]) -> bool:
-        _, values = typed_columns(replace(sheet, delimiter=",", cells={role: some}), [])[role]
-        return not any(isinstance(value, str) for value in values)
 
-    good, bad = 0, len(cells)
-    while bad - good > 1:
-        middle = (good + bad) // 2
-        good, bad = (middle, bad) if are_numbers(cells[:middle]) else (good, middle)
-    cause = "is not written like those above it" if are_numbers([cells[good]]) else "is not a number"
-    return rows[good].error(f"the {role} {cells[good]!r:.40} {cause}. Write all prices like 1299.99.")
+def _cents(row: Record, role: str, cell: str, marks: set[str]) -> int:
+    """`1.299` is a fraction only as a JSON number, and there it must not be taken for thousands."""
+    readings = readings_of(cell)
+    amounts = {readings[mark] for mark in marks}
+    amount = max(amounts)
+    if len(set(readings.values())) > 1:
+        may_be_number = not row.delimiter and "." in cell and str(row.get(*_PRICES[role])) == cell
+        if len(amounts) > 1 or (abs(amount) < 1000) != may_be_number:
+            raise row.error(two_readings(role, cell))
+    cents = int((100 * amount).to_integral_value(ROUND_HALF_UP))
+    if not 0 < cents < MAX_CENTS:
+        raise row.error(f"the {role} must be from 0.01 to under 10^12, not {cell!r:.40}.")
+    return cents
 
 
 def _refuse_near_misses(rows: list[Record]) -> None:
@@ -182,8 +153,8 @@ def _refuse_near_misses(rows: list[Record]) -> None:
 def _product(row: Record, prices: dict[str, int], currency: str, draw_budgets: bool) -> Product:
     if row.get(*_TITLE) is None and not row.fields.keys().isdisjoint(_TITLE):
         raise row.error("the title is empty.")
-    title = row.text(*_TITLE)
-    if _TOTAL.fullmatch(title):
+    title = unicodedata.normalize("NFC", row.text(*_TITLE))
+    if TOTAL.fullmatch(title):
         raise row.error(f"{title!r} looks like a row of sums and not a product. Remove it.")
     list_price = max(prices.get("price", 0), prices.get("highest_price", 0))
     if not list_price:

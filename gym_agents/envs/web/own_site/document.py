@@ -1,6 +1,5 @@
 """A YAML file as nodes that know their line. Values stay as they were typed: `1.50`, `no`, `007`."""
 
-import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,9 +7,7 @@ from pathlib import Path
 import yaml
 
 from gym_agents.core.errors import InputError, unknown_name
-from gym_agents.core.files import read_text
-
-_CUT_BY_A_HASH = re.compile(r" #[^\s#]")
+from gym_agents.core.yaml_nodes import is_cut_by_a_hash, read_yaml
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,32 +18,9 @@ class Entry:
 
     @classmethod
     def read(cls, path: Path) -> "Entry":
-        text = read_text(path).lstrip("\ufeff").rstrip("\x1a")
-        # Blanks at the end of a line are never meant, and YAML refuses a tab there.
-        text = "\n".join(line.rstrip(" \t\xa0") for line in re.split(r"\r\n?|\n", text))
-        try:
-            documents = [each for each in yaml.compose_all(text, yaml.BaseLoader) if each.value]
-        except yaml.MarkedYAMLError as error:
-            line = error.problem_mark.line + 1 if error.problem_mark else 1
-            is_tab = "\\t" in str(error.problem)
-            advice = (
-                "Indent with spaces, not tabs."
-                if is_tab
-                else "Check the indents, and quote text that has a colon."
-            )
-            raise InputError(
-                f"{path}, line {line}: this is not valid YAML ({error.problem}). {advice}"
-            ) from None
-        except yaml.reader.ReaderError as error:
-            line = text.count("\n", 0, error.position) + 1
-            raise InputError(f"{path}, line {line}: this is not text. Save the file as UTF-8.") from None
-        except RecursionError:
-            raise InputError(f"{path} is nested too deeply.") from None
-        if not documents:
+        if (node := read_yaml(path)) is None:
             raise InputError(f"{path} is empty.")
-        if len(documents) > 1:
-            raise cls(path, documents[1], "").error("a second document begins here. Give only one.")
-        return cls(path, documents[0], "the file")
+        return cls(path, node, "the file")
 
     def error(self, cause: str) -> InputError:
         return InputError(f"{self.path}, line {self.node.start_mark.line + 1}: {cause}")
@@ -62,7 +36,7 @@ class Entry:
         for key_node, value in self.node.value:
             key = Entry(self.path, key_node, "a key")
             name = key.text().lower()
-            if name == "<<" and value.start_mark.index < key_node.start_mark.index and value is not self.node:
+            if name == "<<":
                 merged = Entry(self.path, value, "<<").fields(known, keep_null=keep_null) | merged
             elif name not in known:
                 raise key.error(unknown_name("key", name, known))
@@ -87,13 +61,13 @@ class Entry:
             raise self.error(
                 f"{self.name} must be text. If it has a colon or begins with a bracket, quote it."
             )
-        if node.style is None and _CUT_BY_A_HASH.match(node.end_mark.buffer or "", node.end_mark.pointer):
+        if is_cut_by_a_hash(node):
             raise self.error(f"YAML takes the # in {self.name} for a comment. Quote the text.")
         if node.tag.startswith("!"):
             raise self.error(f"YAML takes the ! in {self.name} for a tag. Quote the text.")
         if not node.value.strip():
             raise self.error(f"{self.name} is empty.")
-        return str(node.value).strip().encode("utf-8", "replace").decode()
+        return str(node.value).strip().replace("\xa0", " ").encode("utf-8", "replace").decode()
 
     def texts(self) -> tuple[str, ...]:
         if not (entries := self.items()):

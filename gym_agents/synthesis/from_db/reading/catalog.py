@@ -2,10 +2,14 @@
 
 import datetime
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Literal
 
 import sqlalchemy as sql
+
+from gym_agents.core.errors import InputError
 
 Kind = Literal[
     "integer", "decimal", "float", "boolean", "date", "timestamp", "text", "uuid", "json", "array", "binary"
@@ -90,6 +94,16 @@ def declared_column(name: str, type_name: str, nullable: bool) -> DeclaredColumn
     if kind == "decimal" and "money" in lowered:
         size, scale = 15, 2
     return DeclaredColumn(name, kind, nullable, size, scale)
+
+
+def require_small(source: Path, files: Iterable[Path], max_mb: int) -> None:
+    """A script and CSV files are held in memory whole."""
+    size = sum(path.stat().st_size for path in files) / 2**20
+    if size > max_mb:
+        raise InputError(
+            f"{source} holds {size:,.0f} MB, and the limit for a script or CSV files is {max_mb} MB. "
+            "Load it into a database, and give that as the source."
+        )
 
 
 def quoted(name: str) -> str:

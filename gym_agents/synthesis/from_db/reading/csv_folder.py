@@ -8,14 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from gym_agents.core.errors import InputError
+from gym_agents.core.sheets import MAX_SHEET_MB, SHEET_SUFFIXES, read_sheet
 from gym_agents.synthesis.from_db.naming import singular, spoken
-from gym_agents.synthesis.from_db.reading.catalog import ForeignKey, Opened, quoted
-from gym_agents.synthesis.from_db.reading.csv_file import read_sheet
+from gym_agents.synthesis.from_db.reading.catalog import ForeignKey, Opened, quoted, require_small
 from gym_agents.synthesis.from_db.reading.csv_values import Typed, typed_columns
 from gym_agents.synthesis.from_db.reading.sqlite_file import reading
-from gym_agents.synthesis.from_db.reading.text_files import require_small
-
-CSV_SUFFIXES = (".csv", ".tsv")
 
 _Columns = dict[str, Typed]
 _ID = re.compile(r"[ -]?(\b(id|no|number|code|key|ref|sku)|nr|nummer)\.?$")
@@ -30,10 +27,10 @@ def open_csv(path: Path) -> Iterator[Opened]:
         for each in (sorted(path.iterdir()) if path.is_dir() else [path])
         if each.is_file() and not each.name.startswith((".", "~$"))
     ]
-    sheets = [each for each in files if each.suffix.lower() in CSV_SUFFIXES]
+    sheets = [each for each in files if each.suffix.lower() in SHEET_SUFFIXES]
     if not sheets:
         raise InputError(f"{path} holds no CSV files. For a database or a script in it, give that file.")
-    require_small(path, sheets)
+    require_small(path, sheets, MAX_SHEET_MB)
     left_out = [f"file {each.name} (not CSV)" for each in files if each not in sheets]
     tables: dict[str, _Columns] = {}
     for each in sheets:

@@ -2,16 +2,16 @@
 
 import datetime
 import re
-import unicodedata
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from decimal import Decimal
 from functools import partial
 from typing import Any
 
+from gym_agents.core.decimals import CURRENCY, marks_in_use, read_number, two_readings
 from gym_agents.core.errors import InputError
+from gym_agents.core.sheets import Sheet
 from gym_agents.synthesis.from_db.naming import spoken
-from gym_agents.synthesis.from_db.reading.csv_file import Sheet
 
 Typed = tuple[str, list[Any]]
 """A column's SQL type, and its values."""
@@ -22,20 +22,9 @@ _NO_NUMBER |= {"#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!"}
 _TRUTH = {"true": 1, "false": 0, "yes": 1, "no": 0}
 _CODE = re.compile(r"\b(zip|postal|postcode|plz|phone|telephone|tel|fax|mobile|isbn|iban|version)\b")
 _DATED = re.compile(r"\b(date|since|until|birthday)$")
-_CURRENCY = re.compile(r"^(-?)[$€£]\s?|\s?[$€£]$")
 _CLOCK = r"(?:[ T](\d{1,2}):(\d\d)(?::(\d\d))?(?:\.0+)?)?"
 _DAY = re.compile(rf"(\d{{1,4}})([-./])(\d{{1,2}})\2(\d{{1,4}}){_CLOCK}")
 _NAMED_MONTHS = ("%d %b %Y", "%d-%b-%Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y")
-
-
-def _number(point: str, cell: str) -> Decimal | None:
-    text = unicodedata.normalize("NFKC", cell).replace("\N{MINUS SIGN}", "-")
-    text = _CURRENCY.sub(r"\1", re.sub(r"^\((.*)\)$", r"-\1", text))
-    groups = r"[\s'\N{RIGHT SINGLE QUOTATION MARK}" + ("," if point == "." else ".") + "]"
-    whole = rf"0|[1-9][0-9]{{0,17}}|[1-9][0-9]{{0,2}}(?:{groups}[0-9]{{3}}){{1,5}}|(?=[{point}][0-9])"
-    if not re.fullmatch(rf"-?(?:{whole})(?:[{point}][0-9]+)?(?:[eE](?:-[0-9][0-9]?|[+]0?[0-9]))?", text):
-        return None
-    return Decimal(re.sub(groups, "", text).replace(",", "."))
 
 
 def _moment(day_first: bool, cell: str) -> datetime.datetime | None:
@@ -57,8 +46,8 @@ def _moment(day_first: bool, cell: str) -> datetime.datetime | None:
 
 
 _READERS: dict[str, Callable[[str], Any]] = {
-    "point": partial(_number, "."),
-    "comma": partial(_number, ","),
+    ".": partial(read_number, "."),
+    ",": partial(read_number, ","),
     "day": partial(_moment, True),
     "month": partial(_moment, False),
 }
@@ -68,8 +57,7 @@ def typed_columns(sheet: Sheet, left_out: list[str]) -> dict[str, Typed]:
     """A column that reads two ways follows the file's other columns, if they show one habit."""
     readings = {name: _readings(name, cells) for name, cells in sheet.cells.items()}
     habits = {next(iter(ways)) for ways in readings.values() if len(ways) == 1}
-    if sheet.delimiter == "," and "comma" not in habits:
-        habits.add("point")
+    habits |= marks_in_use(readings.values(), sheet.delimiter)
     columns = {}
     for name, cells in sheet.cells.items():
         ways = readings[name]
@@ -82,7 +70,7 @@ def typed_columns(sheet: Sheet, left_out: list[str]) -> dict[str, Typed]:
             if len(usual := habits & ways.keys()) != 1:
                 raise _two_readings(sheet, name, first, last)
             first = ways[usual.pop()]
-        columns[name] = _typed([first.get(cell) for cell in cells], any(map(_CURRENCY.search, first)))
+        columns[name] = _typed([first.get(cell) for cell in cells], any(map(CURRENCY.search, first)))
         if columns[name][0] == "INTEGER" and _DATED.search(spoken(name)):
             left_out.append(f"the dates of {name} in {sheet.path.name} (kept as the numbers that it holds)")
     return columns
@@ -110,7 +98,7 @@ def _typed(values: list[Any], is_money: bool) -> Typed:
         return "TIMESTAMP", [value and str(value) for value in values]
     decimals = max(-value.as_tuple().exponent for value in present)
     # A program that holds whole numbers as floats writes 7.0.
-    if decimals < 2 and not is_money and all(value == int(value) for value in present):
+    if decimals < 2 and not is_money and all(value == int(value) and abs(value) < 2**63 for value in present):
         return "INTEGER", [None if value is None else int(value) for value in values]
     kind = "DECIMAL(15, 2)" if is_money and decimals <= 2 else "DECIMAL"
     return kind, [None if value is None else float(value) for value in values]
@@ -136,9 +124,9 @@ def _stray_text(sheet: Sheet, name: str) -> list[str]:
 def _two_readings(sheet: Sheet, name: str, first: Mapping[str, Any], last: Mapping[str, Any]) -> InputError:
     cell = next(cell for cell in first if first[cell] != last[cell])
     line = sheet.lines[sheet.cells[name].index(cell)]
+    if isinstance(first[cell], Decimal):
+        return InputError(f"{sheet.path}, line {line}: {two_readings(name, cell)}")
     one, other = (str(way[cell]).removesuffix(" 00:00:00") for way in (first, last))
-    is_number = isinstance(first[cell], Decimal)
-    advice = (
-        "numbers without thousands separators, or with two decimals" if is_number else "dates as 2025-01-31"
+    return InputError(
+        f"{sheet.path}, line {line}: {name} {cell!r} may be {one} or {other}. Write dates as 2025-01-31."
     )
-    return InputError(f"{sheet.path}, line {line}: {name} {cell!r} may be {one} or {other}. Write {advice}.")

@@ -6,9 +6,10 @@ from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 from gym_agents.core.errors import InputError
+from gym_agents.core.sheets import SHEET_SUFFIXES
 from gym_agents.synthesis.from_db.reading import server
 from gym_agents.synthesis.from_db.reading.catalog import Opened
-from gym_agents.synthesis.from_db.reading.csv_folder import CSV_SUFFIXES, open_csv
+from gym_agents.synthesis.from_db.reading.csv_folder import open_csv
 from gym_agents.synthesis.from_db.reading.script import open_script
 from gym_agents.synthesis.from_db.reading.sqlite_file import is_sqlite_file, open_sqlite
 
@@ -56,7 +57,7 @@ def _opener(location: Location) -> AbstractContextManager[Opened]:
         raise InputError(f"There is no SQLite file {path}, and no script or folder of that name.")
     if is_sqlite_file(path):
         return open_sqlite(path)
-    if path.suffix.lower() in CSV_SUFFIXES:
+    if path.suffix.lower() in SHEET_SUFFIXES:
         return open_csv(path)
     if path.suffix.lower() in (".sql", ".ddl"):
         return open_script(path)

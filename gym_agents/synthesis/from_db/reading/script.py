@@ -12,8 +12,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from gym_agents.core.decoding import read_exported
 from gym_agents.core.errors import InputError
-from gym_agents.synthesis.from_db.reading.catalog import TODAY, Opened
+from gym_agents.synthesis.from_db.reading.catalog import TODAY, Opened, require_small
 from gym_agents.synthesis.from_db.reading.dumps import Dump
 from gym_agents.synthesis.from_db.reading.sqlite_file import reading
 from gym_agents.synthesis.from_db.reading.statements import (
@@ -22,8 +23,8 @@ from gym_agents.synthesis.from_db.reading.statements import (
     dialect_of,
     split_statements,
 )
-from gym_agents.synthesis.from_db.reading.text_files import read_saved_text, require_small
 
+MAX_SCRIPT_MB = 64
 MAX_SECONDS = 60
 MAX_DATABASE_MB = 256
 
@@ -36,8 +37,8 @@ _ADVICE = "Load it into a database, and give that as the source"
 
 @contextmanager
 def open_script(path: Path) -> Iterator[Opened]:
-    require_small(path, [path])
-    script = re.sub(r"\r\n?", "\n", read_saved_text(path))
+    require_small(path, [path], MAX_SCRIPT_MB)
+    script = read_exported(path, MAX_SCRIPT_MB)
     dialect, deadline = dialect_of(script), time.monotonic() + MAX_SECONDS
     dump, left_out = Dump(dialect), list[str]()
     with closing(sqlite3.connect(":memory:", isolation_level=None)) as database:

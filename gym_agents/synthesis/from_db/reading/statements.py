@@ -1,7 +1,6 @@
 """Cuts a SQL script into statements, each with its line, and tells which database it was written for."""
 
 import re
-import sqlite3
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -14,16 +13,20 @@ _QUOTED = {
     "postgres": rf'\bE{_ESCAPED_TEXT}|{_PLAIN_TEXT}|"[^"]*+"|(?P<tag>\$[a-z_]*\$).*?(?P=tag)',
     "mysql": rf'{_ESCAPED_TEXT}|"(?:[^"\\]++|\\.)*+"|`[^`]*+`|#[^\n]*',
 }
+_OPENING = {"sqlite": r"/\*|['\"`\[]", "postgres": r"/\*|['\"]|\$[a-z_]*\$", "mysql": r"/\*|['\"`]"}
 _BETWEEN = {"sqlite": "", "postgres": r"|^\\[^\n]*", "mysql": r"|#[^\n]*"}
 _SIGNS = re.compile(
     r"(?P<mysql>/\*M?!\d{5}|\)\s*ENGINE\s*=|\bAUTO_INCREMENT\b|\bENUM\s*\(\s*')"
     r"|(?P<postgres>^SET\s+(?:statement_timeout|search_path|client_encoding)|\bFROM\s+stdin\b|::[a-z]"
     r"|\bCREATE\s+(?:TYPE|SCHEMA|EXTENSION|SEQUENCE|DOMAIN)\b|[(,]\s*\"?\w+\"?\s+(?:big|small)?serial\b"
     r"|\bAS\s+IDENTITY\b|\bADD\s+(?:CONSTRAINT|FOREIGN\s+KEY|PRIMARY\s+KEY)\b)"
-    rf"|{_COMMENT}|{_PLAIN_TEXT}",
+    rf"|{_COMMENT}|/\*.*|{_PLAIN_TEXT}",
     _FLAGS,
 )
 _COPY_END = re.compile(r"^\\\.$", re.MULTILINE)
+_SPACE = rf"(?:\s|{_COMMENT})"
+_TRIGGER = re.compile(rf"CREATE{_SPACE}++(?:TEMP(?:ORARY)?{_SPACE}++)?TRIGGER\b", _FLAGS)
+_END = re.compile(rf"{_SPACE}*+END{_SPACE}*+", _FLAGS)
 _DELIMITER = re.compile(r"DELIMITER[ \t]+(\S+)", re.IGNORECASE)
 
 
@@ -48,7 +51,7 @@ def dialect_of(script: str) -> str:
 
 
 def split_statements(script: str, dialect: str) -> Iterator[Statement]:
-    gap = re.compile(rf"(?:\s+|;|{_COMMENT}{_BETWEEN[dialect]})*+", _FLAGS)
+    gap = re.compile(rf"(?:[\s;\ufeff]+|{_COMMENT}{_BETWEEN[dialect]})*+", _FLAGS)
     end, line, counted, delimiter = 0, 1, 0, ";"
     while (skipped := gap.match(script, end)) and (start := skipped.end()) < len(script):
         line, counted = line + script.count("\n", counted, start), start
@@ -65,9 +68,16 @@ def split_statements(script: str, dialect: str) -> Iterator[Statement]:
 
 
 def _end_of(script: str, start: int, dialect: str, delimiter: str) -> int:
-    parts = re.compile(rf"(?P<end>{re.escape(delimiter)})|{_COMMENT}|{_QUOTED[dialect]}", _FLAGS)
+    closed = f"{_COMMENT}|{_QUOTED[dialect]}"
+    parts = re.compile(rf"(?P<end>{re.escape(delimiter)})|{closed}|(?P<open>{_OPENING[dialect]})", _FLAGS)
+    # The body of a SQLite trigger holds semicolons, and END comes after the last of them.
+    is_trigger, previous = dialect == "sqlite" and _TRIGGER.match(script, start), start
     for found in parts.finditer(script, start):
-        # The body of a SQLite trigger holds semicolons.
-        if found["end"] and (dialect != "sqlite" or sqlite3.complete_statement(script[start : found.end()])):
-            return found.start()
+        if found["open"]:
+            # SQLite would take all the rest of the script for a comment, and say nothing.
+            raise ScriptError(script.count("\n", 0, found.start()) + 1, f"this {found[0]} is never closed")
+        if found["end"]:
+            if not is_trigger or _END.fullmatch(script, previous, found.start()):
+                return found.start()
+            previous = found.end()
     return len(script)

@@ -5,7 +5,6 @@ import tracemalloc
 import pytest
 
 import gym_agents
-from gym_agents.envs.web.shop.supplied import streaming
 
 
 def made(**options):
@@ -122,17 +121,18 @@ def test_values_that_spell_buttons_tags_or_each_other_can_all_be_chosen(files, r
 @pytest.mark.parametrize(
     ("edit", "message"),
     [
-        (lambda data: data["catalog"][1].pop("name"), "catalog.json, item 2: the field 'name' is missing"),
-        (lambda data: data["catalog"][1].pop("asin"), "item 2: the field 'asin' is missing"),
-        (lambda data: data["catalog"][0].update(pricing="24,50"), "item 1: pricing must be like"),
+        (lambda data: data["catalog"][1].pop("name"), r"catalog.json, item 2 \(line \d+\): the field 'name' is missing"),
+        (lambda data: data["catalog"][1].pop("asin"), "item 2 .*: the field 'asin' is missing"),
+        (lambda data: data["catalog"][0].update(pricing="24,50"), "item 1 .line 2.: pricing must be like"),
         (lambda data: data["catalog"][0].update(customization_options=["red"]), "must be like"),
-        (lambda data: data["catalog"].append(7), "item 4: this must be a JSON object"),
+        (lambda data: data["catalog"].append(7), "item 4 .*: this must be a JSON object"),
         (lambda data: data["catalog"].clear(), "has no products"),
         (lambda data: data["goals"].clear(), "None of the 3 products"),
         (
             lambda data: data["goals"]["B01"][0].pop("instruction"),
             "goals.json, ASIN B01: the field 'instruction'",
         ),
+        (lambda data: data["goals"].update(b01=[]), r"goals.json, line \d+: the ASIN 'b01' is given twice"),
         (lambda data: data.update(attributes=[]), "one JSON object, whose keys are ASINs"),
     ],
 )
@@ -145,31 +145,6 @@ def test_a_bad_record_is_named_and_leaves_no_catalogue_behind(
         with pytest.raises(gym_agents.InputError, match=message):
             made(**files())
     assert {each.suffix for each in (tmp_path / "cache" / "shop").iterdir()} == {".lock"}
-
-
-@pytest.mark.parametrize(
-    ("text", "message"),
-    [
-        ('[\n{"a": 1},\n{"a": 2', "line 3: this is not valid JSON"),
-        ('[\n{"a": 1}\n{"a": 2}]', r"line 3: this is not valid JSON \(expected , or \]\)"),
-        ('[{"a": 1},\n', "line 2: this is not valid JSON"),
-        ("[]\n\n[]", "line 3: .*more follows"),
-    ],
-)
-def test_broken_json_is_named_by_its_line_across_chunks(tmp_path, monkeypatch, text, message):
-    monkeypatch.setattr(streaming, "_CHUNK", 3)
-    (tmp_path / "list.json").write_text(text)
-    with pytest.raises(gym_agents.InputError, match=message):
-        list(streaming.read_members(tmp_path / "list.json"))
-
-
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
-def test_members_are_the_same_wherever_a_chunk_ends(tmp_path, monkeypatch, records, encoding):
-    for chunk, value in [(1, records["attributes"]), (7, dict(enumerate(records["catalog"])))]:
-        monkeypatch.setattr(streaming, "_CHUNK", chunk)
-        text = json.dumps(value, ensure_ascii=False, indent=2)
-        (tmp_path / "data.json").write_text(text, encoding=encoding)
-        assert dict(streaming.read_members(tmp_path / "data.json")) == json.loads(text)
 
 
 def test_a_large_list_is_never_held_in_memory(files, records):

@@ -11,14 +11,14 @@ from typing import Any
 from gym_agents.core.cache import content_hash
 from gym_agents.core.errors import InputError
 from gym_agents.core.hashing import split_by_content
-from gym_agents.core.records import Record
+from gym_agents.core.json_values import read_members
+from gym_agents.core.records import Record, record_of
 from gym_agents.envs.web.shop.cache import open_catalog
 from gym_agents.envs.web.shop.catalog import Catalog, CatalogWriter
 from gym_agents.envs.web.shop.product import Product
 from gym_agents.envs.web.shop.reward import Grader
 from gym_agents.envs.web.shop.supplied.goals import Instruction, goal_of
-from gym_agents.envs.web.shop.supplied.products import asin_of, lines, product_of, read_catalog, record_of
-from gym_agents.envs.web.shop.supplied.streaming import opening_of, read_members
+from gym_agents.envs.web.shop.supplied.products import asin_of, lines, product_of, read_catalog
 from gym_agents.envs.web.shop.words import words_of
 
 _LOG = logging.getLogger(__name__)
@@ -73,11 +73,12 @@ class _Table:
         self._connection, self._name, self._path = connection, name, path
         if path is None:
             return
-        if opening_of(path) != "{":
-            raise InputError(f"{path} must be one JSON object, whose keys are ASINs.")
         connection.execute(f"CREATE TEMP TABLE {name}(asin TEXT PRIMARY KEY COLLATE NOCASE, entry TEXT)")
-        entries = ((ascii(asin.strip()), json.dumps(entry)) for asin, entry in read_members(path))
-        connection.executemany(f"INSERT OR REPLACE INTO {name} VALUES (?, ?)", entries)
+        for line, asin, entry in read_members(path, "ASINs"):
+            try:
+                connection.execute(f"INSERT INTO {name} VALUES (?, ?)", [ascii(asin.strip()), json.dumps(entry)])
+            except sqlite3.IntegrityError:
+                raise InputError(f"{path}, line {line}: the ASIN {asin!r:.60} is given twice.") from None
 
     def records(self, asin: str) -> Iterator[Record]:
         if self._path is not None:

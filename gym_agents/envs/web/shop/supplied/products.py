@@ -7,11 +7,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from gym_agents.core.errors import InputError
-from gym_agents.core.records import Record, read_records
+from gym_agents.core.records import Record, listed, read_records
 from gym_agents.envs.web.shop.pages import label_key
 from gym_agents.envs.web.shop.product import Product
-from gym_agents.envs.web.shop.supplied.streaming import opening_of, read_members
 from gym_agents.envs.web.shop.words import nouns_of
 
 _UNPRICED = 10_000
@@ -21,17 +19,10 @@ _ASIN = re.compile(r"[A-Za-z0-9][\w.-]{0,39}", re.ASCII)
 
 def read_catalog(path: Path) -> Iterator[Record]:
     """A table's gaps are often saved as NaN, which is read as null."""
-    members = (record_of(path, f"item {number}", value) for number, value in read_members(path))
-    for record in members if opening_of(path) == "[" else read_records(path):
+    for record in read_records(path):
         gaps = [name for name, each in record.fields.items() if isinstance(each, float) and math.isnan(each)]
         record.fields.update(dict.fromkeys(gaps))
         yield record
-
-
-def record_of(path: Path, position: str, value: object) -> Record:
-    if not isinstance(value, dict):
-        raise InputError(f"{path}, {position}: this must be a JSON object, not {value!r:.60}.")
-    return Record(path, position, {name.strip().lower(): each for name, each in value.items()})
 
 
 def asin_of(record: Record) -> str | None:
@@ -70,7 +61,8 @@ def line(record: Record, value: object, name: str) -> str:
 def lines(record: Record, name: str) -> tuple[str, ...]:
     """Read a field that holds a text or a list of them."""
     value = record.get(name)
-    texts = (line(record, each, name) for each in (value if isinstance(value, list) else [value]))
+    values = listed(value) if record.delimiter or isinstance(value, list) else [value]
+    texts = (line(record, each, name) for each in values)
     return tuple(text for text in texts if text)
 
 

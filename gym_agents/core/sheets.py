@@ -5,18 +5,24 @@ import io
 import itertools
 import re
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from gym_agents.core.decoding import read_exported
 from gym_agents.core.errors import InputError
-from gym_agents.synthesis.from_db.reading.text_files import read_saved_text
+
+SHEET_SUFFIXES = (".csv", ".tsv")
+MAX_SHEET_MB = 64
+MAX_COLUMNS = 2000
+MAX_LINE_CHARACTERS = 2**20
+TOTAL = re.compile(r"(grand |sub)?(totals?|sum|summe|gesamt):?", re.IGNORECASE)
 
 _Line = tuple[int, list[str]]
 
 _DELIMITERS = "\t;|,"
 _LINES_TRIED = 200
 _NOT_A_NAME = re.compile(r"[-+]?[\d.,/: -]+")
-_TOTAL = re.compile(r"(grand |sub)?(totals?|sum|summe|gesamt):?", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,15 +36,15 @@ class Sheet:
 
 
 def read_sheet(path: Path, left_out: list[str]) -> Sheet:
-    text = read_saved_text(path)
-    stated = re.match(r'"?sep=(.)"?(?=[\r\n])', text)
+    text = read_exported(path, MAX_SHEET_MB)
+    stated = re.match(r'"?sep=([^"\n])"?[,;\t]*(?=\n)', text)
     text = text[stated.end() :] if stated else text
     delimiter = stated[1] if stated else max(_DELIMITERS, key=lambda each: _fit(path, text, each))
     lines = _lines(path, text, delimiter)
     if not lines:
         raise InputError(f"{path} is empty. It needs a header line.")
     width = _usual_width(lines)
-    used = sum(any(any(cells[place : place + 1]) for _, cells in lines) for place in range(width))
+    used = len({place for _, cells in lines for place in itertools.compress(range(width), cells)})
     start = next((place for place, (_, cells) in enumerate(lines) if _filled(cells) * 2 > used), 0)
     (number, header), body = lines[start], lines[start + 1 :]
     left_out += [f"line {line} of {path.name} (above the header)" for line, _ in lines[:start]]
@@ -60,23 +66,34 @@ def read_sheet(path: Path, left_out: list[str]) -> Sheet:
 
 
 def _lines(path: Path, text: str, delimiter: str, most: int | None = None) -> list[_Line]:
-    stream = io.StringIO(text, newline=None)
-    reader = csv.reader(stream, delimiter=delimiter, skipinitialspace=True, strict=True)
+    reader = csv.reader(_bounded(path, text), delimiter=delimiter, skipinitialspace=True, strict=True)
     lines, number = [], 1
     try:
         for cells in itertools.islice(reader, most):
             if any(stripped := [cell.strip() for cell in cells]):
                 lines.append((number, stripped))
+            if most is None and any(stripped[MAX_COLUMNS:]):
+                raise InputError(f"{path}, line {number}: a file may have {MAX_COLUMNS:,} columns.")
             number = reader.line_num + 1
     except csv.Error as error:
+        cause = f"a quote is out of place ({error})"
+        if "field limit" in str(error):
+            cause = f"a cell has over {csv.field_size_limit():,} characters, which is the limit, or a quote is open"
         if most is None:
-            raise InputError(f"{path}, line {number}: a quote is out of place ({error}).") from None
+            raise InputError(f"{path}, line {number}: {cause}.") from None
     return lines
+
+
+def _bounded(path: Path, text: str) -> Iterator[str]:
+    for number, line in enumerate(io.StringIO(text), 1):
+        if len(line) > MAX_LINE_CHARACTERS:
+            raise InputError(f"{path}, line {number}: a line may have {MAX_LINE_CHARACTERS:,} characters.")
+        yield line
 
 
 def _fit(path: Path, text: str, delimiter: str) -> tuple[int, int]:
     """Count the lines that a delimiter cuts alike. A decimal comma does not cut the header."""
-    lines = _lines(path, text[:1_000_000], delimiter, _LINES_TRIED)
+    lines = _lines(path, text[:MAX_LINE_CHARACTERS], delimiter, _LINES_TRIED)
     width = _usual_width(lines) if lines else 1
     return sum(len(cells) == width > 1 for _, cells in lines), width
 
@@ -112,12 +129,12 @@ def _is_second_header(body: list[_Line]) -> bool:
 def _is_footer(cells: list[str], used: int) -> bool:
     first = next(filter(None, cells))
     is_note = _filled(cells) == 1 and used > 2 and first == cells[0] and first.count(" ") > 1
-    return is_note or (bool(_TOTAL.fullmatch(first)) and _filled(cells) < max(used, 3))
+    return is_note or (bool(TOTAL.fullmatch(first)) and _filled(cells) < max(used, 3))
 
 
 def _by_column(path: Path, header: _Line, body: list[_Line]) -> dict[str, list[str]]:
     columns: dict[str, list[str]] = {}
-    for place, written in enumerate(header[1]):
+    for place, written in enumerate(header[1][:MAX_COLUMNS]):
         values = [cells[place] if place < len(cells) else "" for _, cells in body]
         name = " ".join(written.split()) or f"column {place + 1}"
         if name.lower() in map(str.lower, columns):
