@@ -3,15 +3,17 @@ env: Household-v0
 env_options: {difficulty: easy, max_turns: 12}
 model: HuggingFaceTB/SmolLM2-135M-Instruct
 max_tokens: 14
-micro_batch_tokens: 4096
+micro_batch_tokens: 2048
 stages:
-  imitation: {steps: 80, tasks: 4, learning_rate: 1e-3, schedule: linear}
+  imitation: {steps: 128, tasks: 4, learning_rate: 1e-3, schedule: linear}
   gigpo:
-    steps: 6
+    steps: 8
     tasks: 4
-    group_size: 4
-    learning_rate: 1.5e-4
-    updates: 2
+    group_size: 6
+    learning_rate: 3e-4
+    updates: 4
     schedule: linear
-    invalid_penalty: 0.05
-    env_options: {progress: 0.5}
+    # With so few episodes, credit must stay near the move that earned it.
+    advantage: {anchor: state, gamma: 0.7, omega: 3}
+    invalid_penalty: 0.1
+    env_options: {progress: 0.8}
