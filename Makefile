@@ -4,7 +4,7 @@ BIN := .venv/bin
 ARGS ?=
 BRIDGES := gem,scienceworld,textarena,ray,skyrl,trl
 
-.PHONY: setup bridges quickstart test test-slow test-gpu lint bench
+.PHONY: setup bridges quickstart test test-long test-slow test-gpu lint bench
 
 setup: .venv/installed
 
@@ -25,8 +25,14 @@ quickstart: setup
 	$(BIN)/gym-agents quickstart $(ARGS)
 
 # Each worker gets one thread, since torch's threads slow to a crawl when they share cores.
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+
 test: setup
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
+	$(PYTEST) $(ARGS)
+
+# The rest of what CI runs.
+test-long: bridges
+	$(PYTEST) -m 'long and not slow' $(ARGS)
 
 # What is too slow for CI. Some of these tests install large packages under .peers on their first run.
 test-slow: bridges
@@ -43,6 +49,7 @@ lint: bridges
 	$(BIN)/lint-imports
 
 bench: bridges
+	$(BIN)/python benchmarks/startup_speed.py
 	$(BIN)/python benchmarks/world_speed.py
 	$(BIN)/python benchmarks/thousand_worlds.py
 	$(BIN)/python benchmarks/puzzle_speed.py

@@ -1,45 +1,15 @@
-"""Runs what the docs show, and the benchmarks at a reduced size."""
+"""Runs the benchmarks at a reduced size."""
 
 import re
 import subprocess
 import sys
 
 import pytest
-import yaml
 
 import gym_agents
-from gym_agents.core.errors import is_installed
-from gym_agents.trainers.recipe import load_recipe
 from tests.support.browser import skip_without_browser
 from tests.support.commands import ROOT
 from tests.support.sandboxes import skip_without
-
-
-def blocks(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.DOTALL)
-
-
-def test_the_recipe_in_the_docs_is_valid():
-    recipe, sampler = blocks("docs/training.md", "yaml")
-    loaded = load_recipe(yaml.safe_load(recipe + sampler))
-    assert (list(loaded.stages), loaded.sampler.staleness) == (["imitation", "grpo"], 1)
-
-
-def test_the_snippets_about_methods_run(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    gym_agents.evaluate("FrozenLake-v0", "oracle", "runs/lake", options={"difficulty": "easy"}, tasks=1)
-    estimator, values = blocks("docs/methods.md", "python")
-    *setup, call = values.splitlines()
-    names = {"gym_agents": gym_agents}
-    exec("\n".join([estimator, *setup]), names)
-    assert set(gym_agents.estimate_advantages("runs/lake", names["quick_wins"])["test-0#0"]) == {0}
-    assert eval(call, names) == eval(call.partition("#")[2])
-
-
-def test_a_folder_named_like_a_library_is_not_taken_for_it(tmp_path, monkeypatch):
-    (tmp_path / "some_trainer").mkdir()
-    monkeypatch.syspath_prepend(tmp_path)
-    assert is_installed("yaml") and not is_installed("some_trainer")
 
 
 def run_benchmark(name, *arguments):

@@ -1,0 +1,46 @@
+name: CI
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+
+permissions:
+  contents: read
+
+concurrency:
+  group: ${{ github.workflow }}-${{ github.ref }}
+  cancel-in-progress: true
+
+jobs:
+  checks:
+    runs-on: ubuntu-24.04
+    # Debian has the Chromium that the tests drive. Sandboxes and the tests' Docker engine need the privileges.
+    container:
+      image: python:3.11-bookworm
+      options: --privileged --init --shm-size 2g
+      # Docker cannot keep its images on the container's own overlay file system.
+      volumes: [/engine]
+    env:
+      GYM_AGENTS_ENGINE_DIR: /engine
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v4
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          micromamba-binary-path: /usr/local/bin/micromamba
+          init-shell: none
+      - name: Install torch's CPU build, which is several gigabytes smaller
+        run: |
+          python -m venv .venv
+          .venv/bin/pip install --no-deps --constraint constraints.txt --index-url https://download.pytorch.org/whl/cpu torch
+      - run: .ci/run
+
+  # What a newcomer gets: another Python, and no browser, sandbox or outside data.
+  bare:
+    runs-on: ubuntu-24.04
+    container: python:3.13-bookworm
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v4
+      - run: env -u CI make test

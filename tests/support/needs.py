@@ -1,0 +1,22 @@
+"""Skips a test whose environment needs something that this machine lacks."""
+
+import pytest
+
+from tests.support.browser import skip_without_browser
+from tests.support.sandboxes import skip_without
+
+_PACKAGES = {
+    "GEM-v0": "gem",
+    "MiniWoB-v0": "miniwob",
+    "ScienceWorld-v0": "scienceworld",
+    "TextArena-v0": "textarena",
+}
+
+
+def skip_unless_installed(env):
+    if env in _PACKAGES:
+        pytest.importorskip(_PACKAGES[env])
+    if env in ("Browser-v0", "MiniWoB-v0", "WorldSite-v0"):
+        skip_without_browser()
+    if env in ("PythonTool-v0", "SWE-v0"):
+        skip_without("bubblewrap")

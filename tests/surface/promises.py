@@ -1,0 +1,144 @@
+"""Reads off the package what users' programs can rely on, as named sets of short facts."""
+
+import dataclasses
+import enum
+import importlib
+import inspect
+import pkgutil
+import re
+import typing
+from pathlib import Path
+
+import click
+import pydantic
+
+import gym_agents
+from gym_agents.cli import commands
+from gym_agents.core.options import parameters_of
+from gym_agents.core.registry import factory_of
+from gym_agents.envs import BUILT_IN
+from gym_agents.trainers.advantages.estimator import BUILT_IN as ESTIMATORS
+from gym_agents.trainers.methods import METHODS
+from gym_agents.trainers.recipe import Recipe
+
+SEPARATOR = " ; "
+
+
+def read_record(path):
+    lines = (line.partition(": ") for line in path.read_text(encoding="utf-8").splitlines())
+    return {name: facts.split(SEPARATOR) for name, _, facts in lines}
+
+
+def public_modules():
+    """Give the packages that have an `__all__`, without importing any other."""
+    root = Path(gym_agents.__file__).parent
+    names = [each.name for each in pkgutil.iter_modules([str(root)]) if each.ispkg]
+    exporting = [name for name in names if "__all__" in (root / name / "__init__.py").read_text()]
+    return [gym_agents, *(importlib.import_module(f"gym_agents.{name}") for name in exporting)]
+
+
+def names():
+    """Give each public name with its parameters, and what its classes and results hold."""
+    found = {}
+    for module in public_modules():
+        for name in module.__all__:
+            _describe(f"{module.__name__}.{name}", getattr(module, name), found)
+    return found
+
+
+def _describe(name, value, found):
+    if not inspect.isclass(value):
+        found[name] = _parameters(value) if inspect.isfunction(value) else ["a value"]
+        if inspect.isfunction(value):
+            _describe_results(inspect.signature(value).return_annotation, found)
+        return
+    ours = [base for base in value.__mro__ if base.__module__.startswith("gym_agents")]
+    members = {key: each for base in reversed(ours) for key, each in vars(base).items() if key[0] != "_"}
+    methods = {key for key, each in members.items() if inspect.isroutine(each)}
+    declared = {key for base in ours for key in inspect.get_annotations(base) if key[0] != "_"}
+    attributes = (members.keys() | declared) - methods - {"model_config"}
+    has_parameters = not issubclass(value, enum.Enum | Exception) and not getattr(
+        value, "_is_protocol", False
+    )
+    bases = [f"is a {base.__name__}" for base in value.__mro__[1:] if base.__name__ in gym_agents.__all__]
+    found[name] = [*(_parameters(value) if has_parameters else ["a class"]), *bases]
+    found[name] += [f".{key}" for key in sorted(attributes)]
+    found.update({f"{name}.{key}": _parameters(getattr(value, key)) for key in sorted(methods)})
+
+
+def _describe_results(annotation, found):
+    for inner in typing.get_args(annotation):
+        _describe_results(inner, found)
+    if dataclasses.is_dataclass(annotation) and f"result {annotation.__name__}" not in found:
+        fields = dataclasses.fields(annotation)
+        found[f"result {annotation.__name__}"] = [f".{each.name}" for each in fields if each.name[0] != "_"]
+        for each in fields:
+            _describe_results(each.type, found)
+
+
+def _parameters(function):
+    """The required ones are one fact, since one more of them is a break too."""
+    required, optional = [], []
+    for place, each in enumerate(inspect.signature(function).parameters.values()):
+        if each.name.startswith("_") or each.kind in (each.VAR_POSITIONAL, each.VAR_KEYWORD):
+            continue
+        if each.default is each.empty:
+            required.append(each.name)
+        else:
+            position = "" if each.kind is each.KEYWORD_ONLY else f"{place}:"
+            optional.append(f"{position}{each.name}={_shown(each.default)}")
+    return [f"{'async ' * inspect.iscoroutinefunction(function)}({', '.join(required)})", *optional]
+
+
+def _shown(default):
+    is_plain = default is None or type(default) in (bool, int, float, str) or default == ()
+    return repr(default) if is_plain and len(repr(default)) < 40 else "..."
+
+
+def flags():
+    """Give what users type: commands, environments' options, and recipes' names and keys."""
+    found = dict(_commands("gym-agents", commands))
+    for env in BUILT_IN:
+        parameters, _ = parameters_of(factory_of(env))
+        required = [name for name, each in parameters.items() if each.default is each.empty]
+        optional = [
+            f"{name}={_shown(each.default)}" for name, each in parameters.items() if name not in required
+        ]
+        found[env] = [f"({', '.join(required)})", *optional]
+    found["recipes"], found["methods"] = list(gym_agents.list_recipes()), list(METHODS)
+    found["estimators"] = list(ESTIMATORS)
+    _describe_settings(Recipe, found)
+    return found
+
+
+def _commands(name, command):
+    required = [each.opts[0] for each in command.params if each.required]
+    optional = [
+        flag + (f"={each.default}" if type(each.default) in (int, float, str) else "")
+        for each in command.params
+        if not each.required
+        for flag in each.opts + each.secondary_opts
+    ]
+    yield name, [f"({', '.join(required)})", *optional]
+    for word, inner in command.commands.items() if isinstance(command, click.Group) else ():
+        yield from _commands(f"{name} {word}", inner)
+
+
+def _describe_settings(annotation, found):
+    for inner in typing.get_args(annotation):
+        _describe_settings(inner, found)
+    is_section = inspect.isclass(annotation) and issubclass(annotation, pydantic.BaseModel)
+    if is_section and (name := f"recipe section {annotation.__name__}") not in found:
+        fields = annotation.model_fields
+        required = [key for key, each in fields.items() if each.is_required()]
+        optional = [f"{key}={_shown(each.default)}" for key, each in fields.items() if key not in required]
+        found[name] = [f"({', '.join(required)})", *optional]
+        for each in fields.values():
+            _describe_settings(each.annotation, found)
+
+
+def names_in(text):
+    """Give the dotted names of the package that a page imports or mentions."""
+    imports = re.findall(r"^from (gym_agents[\w.]*) import (.*)", text, re.MULTILINE)
+    imported = {f"{module}.{name.strip()}" for module, names in imports for name in names.split(",")}
+    return imported | set(re.findall(r"(?<!from )(?<![\"\w])gym_agents(?:\.\w+)+", text))
