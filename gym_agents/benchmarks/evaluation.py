@@ -15,14 +15,14 @@ from gym_agents.benchmarks.task_set import task_hash
 from gym_agents.core.episode import Episode, Task
 from gym_agents.core.errors import GymAgentsError, require_count
 from gym_agents.core.executor import executing
-from gym_agents.core.files import read_versioned, write_json
+from gym_agents.core.files import write_json
 from gym_agents.core.outputs import begun_with
 from gym_agents.core.progress import Progress
 from gym_agents.core.schema import validate
 from gym_agents.experience.benchmarking import Experience
 from gym_agents.models.protocol import Sampling
 from gym_agents.rollout.job import Job
-from gym_agents.rollout.run_folder import MANIFEST, RUN_FORMAT, open_run
+from gym_agents.rollout.run_folder import MANIFEST, RUN_FORMAT, open_run, read_settings
 from gym_agents.rollout.runner import run_episodes
 from gym_agents.rollout.survey import Survey, survey
 
@@ -148,8 +148,7 @@ class Benchmark:
         """A hash that is lacking, then or now, shows no change. The stored one stands."""
         found = self.task_hash
         if (folder / MANIFEST).exists():
-            stored = read_versioned(folder / MANIFEST, RUN_FORMAT).get("settings")
-            earlier = stored.get("task_hash") if isinstance(stored, dict) else None
+            earlier = read_settings(folder / MANIFEST).get("task_hash")
             found = found if found and earlier else earlier
         return {"kind": "eval"} | self.settings | lineup.settings(self.found) | {"task_hash": found}
 

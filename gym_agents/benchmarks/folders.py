@@ -11,10 +11,13 @@ from gym_agents.benchmarks.suites.folder import is_suite_run, runs_in
 from gym_agents.core.episode import Episode
 from gym_agents.core.errors import InputError, unknown_name
 from gym_agents.core.files import read_versioned
-from gym_agents.rollout.run_folder import EPISODES, MANIFEST, RUN_FORMAT
+from gym_agents.rollout.run_folder import EPISODES, MANIFEST, RUN_FORMAT, read_settings
 
 OUTCOMES = ("solved", "failed", "unjudged", "error")
 QUICKSTART_RUNS = {"base": "Base", "imitation": "After imitation", "trained": "After GRPO"}
+
+EVALUATIONS = "evaluations"
+"""In a training run, the folder of its held-out benchmarks."""
 
 Kind = Literal["eval", "train", "suite", "tournament", "quickstart", "practice"]
 
@@ -31,20 +34,29 @@ class Folder:
         path = Path(location).expanduser()
         path = path.parent if path.is_file() else path
         if is_suite_run(path):
-            return cls(path, "suite", _settings(path / "suite.json"))
+            return cls(path, "suite", read_settings(path / "suite.json"))
         for kind in ("tournament", "quickstart"):
             if (path / f"{kind}.json").is_file():
-                return cls(path, kind, _settings(path / f"{kind}.json"))
-        settings = _settings(path / MANIFEST)
-        return cls(
-            path, settings["kind"] if settings.get("kind") in ("train", "practice") else "eval", settings
-        )
+                return cls(path, kind, read_settings(path / f"{kind}.json"))
+        settings = read_settings(path / MANIFEST)
+        if settings.get("kind") in ("train", "practice"):
+            return cls(path, settings["kind"], settings)
+        return cls(path, "eval", settings)
 
     @property
     def version(self) -> object:
         """That of the package which began the folder."""
         manifest = MANIFEST if self.kind in ("eval", "train", "practice") else f"{self.kind}.json"
         return read_versioned(self.path / manifest, RUN_FORMAT).get("versions", {}).get("gym-agents")
+
+    @property
+    def is_finished(self) -> bool:
+        return (self.path / "summary.json").exists()
+
+    @property
+    def players(self) -> dict[str, str]:
+        """By seat, in a benchmark where one agent did not take them all."""
+        return {seat: each["name"] for seat, each in self.settings.get("seats", {}).items()}
 
     def runs(self) -> dict[str, "Folder"]:
         """Give every run that has begun, by its path from here. This folder's own is `.`."""
@@ -55,7 +67,7 @@ class Folder:
         elif self.kind == "quickstart":
             paths = [self.path / f"eval-{name}" for name in QUICKSTART_RUNS] + [self.path / "train"]
         else:
-            paths = [self.path, *sorted(self.path.glob("evaluations/step-*"))]
+            paths = [self.path, *sorted(self.path.glob(f"{EVALUATIONS}/step-*"))]
         begun = (path for path in paths if (path / MANIFEST).is_file())
         return {path.relative_to(self.path).as_posix(): Folder.at(path) for path in begun}
 
@@ -91,11 +103,6 @@ def outcome_of(episode: Episode) -> str:
     return "solved" if episode.success else "failed" if is_judged else "unjudged"
 
 
-def learns(player: str) -> bool:
-    """Say whether a training run's player is a policy that is being trained."""
-    return player.partition(":")[0] == "train"
-
-
 def require_outcome(outcome: str | None) -> None:
     if outcome is not None and outcome not in OUTCOMES:
         raise InputError(unknown_name("outcome", outcome, OUTCOMES))
@@ -122,10 +129,3 @@ def _is_json(line: bytes) -> bool:
     except ValueError:
         return False
     return True
-
-
-def _settings(manifest: Path) -> dict[str, Any]:
-    settings = read_versioned(manifest, RUN_FORMAT).get("settings")
-    if not isinstance(settings, dict):
-        raise InputError(f"{manifest} has no settings.")
-    return settings

@@ -10,6 +10,7 @@ from gym_agents.agents.options import ACCESS_OPTIONS, merged, nested, options_of
 from gym_agents.agents.protocol import Agent
 from gym_agents.core.episode import OTHERS
 from gym_agents.core.errors import InputError, unknown_name
+from gym_agents.core.seating import role_of
 from gym_agents.models.protocol import Sampling
 from gym_agents.rollout.survey import Survey
 
@@ -168,14 +169,11 @@ def require_playable(env: str, found: Survey, player: Player, seat: str) -> None
 
 def _split(options: Mapping[str, Any], names: Collection[str]) -> tuple[dict[str, Any], dict[str, Any]]:
     """Part the shared options from those under a seat, a role or a label."""
-    scopes = {*names, *(name.rpartition("_")[0] for name in names)}
+    scopes = {*names, *(role_of(name) for name in names)}
     whole = {key: value for key, value in options.items() if key in scopes}
     given = merged(nested(item for item in options.items() if item[0] not in whole), whole)
     scoped = {key: value for key, value in given.items() if key in scopes and isinstance(value, Mapping)}
-    own = {
-        name: merged(scoped.get(name.rpartition("_")[0], {}), scoped.get(name, {}))
-        for name in dict.fromkeys(names)
-    }
+    own = {name: merged(scoped.get(role_of(name), {}), scoped.get(name, {})) for name in dict.fromkeys(names)}
     return {key: value for key, value in given.items() if key not in scoped}, own
 
 
@@ -196,7 +194,7 @@ def _by_seat(given: Mapping[str, Any], seats: Collection[str]) -> dict[str, Any]
     for name, value in given.items():
         if name == OTHERS or name in seats:
             found[name] = value
-        elif of_role := [seat for seat in seats if seat.rpartition("_")[0] == name]:
+        elif of_role := [seat for seat in seats if role_of(seat) == name]:
             found |= {seat: value for seat in of_role if seat not in given}
         else:
             raise InputError(unknown_name("seat", name, seats))

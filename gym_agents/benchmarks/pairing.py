@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from gym_agents.benchmarks.folders import learns
 from gym_agents.core.episode import Episode
 from gym_agents.core.errors import InputError
-from gym_agents.core.files import differences, read_versioned
+from gym_agents.core.files import differences
 from gym_agents.core.hashing import digest
-from gym_agents.rollout.run_folder import MANIFEST, RUN_FORMAT, read_episodes
+from gym_agents.rollout.players import learns
+from gym_agents.rollout.run_folder import MANIFEST, read_episodes, read_settings
 
 
 @dataclass(slots=True)
@@ -34,8 +34,8 @@ class TaskResult:
 def benchmark_settings(folder: Path) -> dict[str, Any]:
     if not (folder / MANIFEST).is_file():
         raise InputError(f"{folder} is not a folder that `eval` wrote: it has no {MANIFEST}.")
-    settings = read_versioned(folder / MANIFEST, RUN_FORMAT).get("settings")
-    if not isinstance(settings, dict) or not {"env", "split", "tasks", "attempts"} <= settings.keys():
+    settings = read_settings(folder / MANIFEST)
+    if not {"env", "split", "tasks", "attempts"} <= settings.keys():
         raise InputError(f"{folder} is not a benchmark. Of a training run, compare the `evaluations`.")
     return settings
 

@@ -39,7 +39,12 @@ class Seated(EnvBase):
 
 def find_seat(name: str, seats: Sequence[str]) -> str:
     """Give the seat that a user means. `customer` will do for `customer_0`, if there is no other."""
-    found = [name] if name in seats else [seat for seat in seats if seat.rpartition("_")[0] == name]
+    found = [name] if name in seats else [seat for seat in seats if role_of(seat) == name]
     if len(found) != 1:
         raise InputError(unknown_name("seat", name, seats))
     return found[0]
+
+
+def role_of(seat: str) -> str:
+    """The role of `scout_0` and `scout_1` is `scout`."""
+    return seat.rpartition("_")[0]

@@ -50,6 +50,11 @@ class Job:
 Play = Callable[[list[Job]], list[Episode]]
 
 
+def step_of(group: str) -> int:
+    """Read a step's number back from the name of one of its groups."""
+    return int(group.removeprefix("step-").partition("/")[0])
+
+
 def is_side_job(group: str) -> bool:
     """Say whether a training run's group is a coach's own, such as `step-1/0/hint`, and so is not trained on.
 

@@ -104,3 +104,11 @@ def _lines(path: Path) -> Iterator[tuple[bytes, Episode]]:
                     f"{path}, line {number}: not an episode ({error}). Delete the line to play it again."
                 ) from None
             yield line if line.endswith(b"\n") else line + b"\n", episode
+
+
+def read_settings(manifest: Path, newest: int = RUN_FORMAT) -> dict[str, Any]:
+    """Give the settings that a folder was begun with, from its `run.json` or the like."""
+    settings = read_versioned(manifest, newest).get("settings")
+    if not isinstance(settings, dict):
+        raise InputError(f"{manifest} has no settings.")
+    return settings

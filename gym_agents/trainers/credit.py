@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 from gym_agents.core.episode import Episode
 from gym_agents.core.hashing import derive_rng
+from gym_agents.rollout.players import learners_only
 from gym_agents.trainers.advantages.normalising import all_equal
 from gym_agents.trainers.advantages.trajectories import (
     ByTurn,
@@ -22,7 +23,6 @@ from gym_agents.trainers.advantages.trajectories import (
 )
 from gym_agents.trainers.filters import filtered
 from gym_agents.trainers.rows import Row, build_rows
-from gym_agents.trainers.seating import learners_only
 from gym_agents.trainers.stages import Imitation, Reinforcement, Rejection, Stage
 
 Item = TypeVar("Item")

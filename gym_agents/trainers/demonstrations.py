@@ -12,10 +12,11 @@ from gym_agents.core.errors import ContextOverflow, InputError
 from gym_agents.core.hashing import digest_files
 from gym_agents.experience.reflection import is_reflection
 from gym_agents.rollout.job import is_side_job
+from gym_agents.rollout.players import learns
 from gym_agents.rollout.run_folder import EPISODES, read_episodes
 from gym_agents.trainers.recipe import Recipe
 from gym_agents.trainers.schedule import Step, shuffled
-from gym_agents.trainers.seating import learns, players_for
+from gym_agents.trainers.seating import players_for
 from gym_agents.trainers.stages import Imitation
 
 

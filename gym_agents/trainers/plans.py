@@ -17,9 +17,9 @@ from gym_agents.core.importing import load
 from gym_agents.experience.trials import play_trials
 from gym_agents.rollout.counterfactual import start_of_step
 from gym_agents.rollout.job import Change, Job
+from gym_agents.rollout.players import learners_of, learns
 from gym_agents.trainers import settings
 from gym_agents.trainers.choice import choice_task, same_action
-from gym_agents.trainers.seating import learners_of, learns
 from gym_agents.trainers.stages import Reinforcement, Sampled, Stage
 
 Planning = Generator[list[Job], list[Episode], list[Episode]]

@@ -14,6 +14,7 @@ from gym_agents.core.errors import InputError, unknown_name
 from gym_agents.core.hashing import derive_rng, derive_seed, digest
 from gym_agents.core.registry import source_fingerprint
 from gym_agents.rollout.job import Job
+from gym_agents.rollout.players import as_past, learns
 from gym_agents.rollout.survey import Survey, survey
 from gym_agents.trainers import seating
 from gym_agents.trainers.recipe import Recipe
@@ -145,11 +146,6 @@ class Schedule:
         return jobs
 
 
-def step_of(group: str) -> int:
-    """Read a step's number back from the name of one of its groups."""
-    return int(group.removeprefix("step-").partition("/")[0])
-
-
 @functools.lru_cache(16)
 def shuffled(count: int, seed: int, epoch: int) -> list[int]:
     return derive_rng("order", seed, epoch).sample(range(count), count)
@@ -161,9 +157,9 @@ def _against_the_past(job: Job, step: Step, pool: SelfPlay) -> Job:
     if rng.random() < pool.current:
         return job
     snapshots = range(step.number - step.index - 1, step.number, pool.every)[-pool.size :]
-    learners = [seat for seat, player in job.players.items() if seating.learns(player)]
+    learners = [seat for seat, player in job.players.items() if learns(player)]
     learner, snapshot = rng.choice(learners), rng.choice(snapshots)
-    past = {seat: seating.as_past(job.players[seat], snapshot) for seat in learners if seat != learner}
+    past = {seat: as_past(job.players[seat], snapshot) for seat in learners if seat != learner}
     return replace(job, players={**job.players, **past})
 
 
@@ -178,7 +174,7 @@ def _require_fit(stage: Stage, venue: Venue, prompt: Prompt) -> None:
     env, found = venue.source.env, venue.found
     for seat, player in venue.players.items():
         require_playable(env, found, player, seat)
-    learners = sum(map(seating.learns, venue.players.values()))
+    learners = sum(map(learns, venue.players.values()))
     if not learners:
         raise InputError(f"seats: no seat of {env} is trained. Give one `train`.")
     plan = stage.rollout.name if isinstance(stage, Reinforcement) else "group"

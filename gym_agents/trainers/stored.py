@@ -9,15 +9,13 @@ from typing import Any
 
 from gym_agents.core.episode import Ending, Episode
 from gym_agents.core.errors import InputError
-from gym_agents.core.files import read_versioned
 from gym_agents.experience.trials import Trial, run_trials
-from gym_agents.rollout.job import Job, is_side_job
+from gym_agents.rollout.job import Job, is_side_job, step_of
 from gym_agents.rollout.leftovers import Leftovers
-from gym_agents.rollout.run_folder import MANIFEST, RUN_FORMAT, read_episodes
+from gym_agents.rollout.players import learners_of
+from gym_agents.rollout.run_folder import MANIFEST, read_episodes, read_settings
 from gym_agents.trainers.advantages.estimator import Estimator
 from gym_agents.trainers.credit import batch_of
-from gym_agents.trainers.schedule import step_of
-from gym_agents.trainers.seating import learners_of
 
 
 def estimate_advantages(
@@ -51,7 +49,7 @@ def estimate_advantages(
 
 def _trial_lengths(run: Path) -> dict[int, int]:
     """Give the most episodes of a trial, for each step that has trials."""
-    settings = read_versioned(run / MANIFEST, RUN_FORMAT)["settings"]
+    settings = read_settings(run / MANIFEST)
     stages = [settings["stages"][name] for name in settings.get("stage_order", ())]
     by_step = (stage.get("trials") for stage in stages for _ in range(stage["steps"]))
     return {step: trials["episodes"] for step, trials in enumerate(by_step, 1) if trials}

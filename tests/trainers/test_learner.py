@@ -13,11 +13,11 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 import gym_agents
 from benchmarks.tiny_tasks import Doors, Signals
 from gym_agents import GameOutcome, InfrastructureError, InputError, Outcome, evaluate, read_episodes, train
+from gym_agents.benchmarks.report.results import first_and_last
 from gym_agents.trainers.advantages import Estimate
 from gym_agents.trainers.local import critic, learner
 from gym_agents.trainers.local.players import Players
 from gym_agents.trainers.recipe import load_recipe
-from gym_agents.trainers.watch.held_out import first_and_last
 from tests.support.learning import DOORS, SIGNALS, metrics, recipe, stage, weights
 from tests.support.models import plain_logprobs, save_tiny_model
 from tests.support.vllm_server import serve_vllm

@@ -16,10 +16,12 @@ from gym_agents.benchmarks.export.tables import (
     write_csv,
     write_parquet,
 )
-from gym_agents.benchmarks.folders import Folder, learns, require_free
+from gym_agents.benchmarks.folders import Folder, require_free
 from gym_agents.core.episode import Episode
 from gym_agents.core.errors import InputError, require_count, require_extra, unknown_name
 from gym_agents.core.files import atomic_file, json_line
+from gym_agents.core.seating import role_of
+from gym_agents.rollout.players import learns, policy_of
 from gym_agents.rollout.run_folder import MANIFEST, read_episodes
 
 FORMATS = {
@@ -115,7 +117,7 @@ class _Job:
             lines = (encodable(json.dumps(each, ensure_ascii=False)) for each in self._records())
             file.writelines(line.translate(_LINE_BREAKS).encode() + b"\n" for line in lines)
         for name in self.seats if self._known_seats else ():
-            if not any(name in (seat, seat.rpartition("_")[0]) for seat in self._known_seats):
+            if not any(name in (seat, role_of(seat)) for seat in self._known_seats):
                 raise InputError(unknown_name("seat", name, self._known_seats))
         if not self.done.records:
             which = "" if self.attempt is None else f" with attempt {self.attempt}"
@@ -138,7 +140,7 @@ class _Job:
                         yield record
 
     def _records_of(self, name: str, run: Folder, episode: Episode) -> Iterator[dict[str, Any]]:
-        chosen = [seat for seat in episode.seats if {seat, seat.rpartition("_")[0]} & {*self.seats}]
+        chosen = [seat for seat in episode.seats if {seat, role_of(seat)} & {*self.seats}]
         if self.format in _TABLES:
             solved = episode.scored and all(episode.seats[seat].success for seat in chosen or episode.leads)
             if solved or not self.only_successes:
@@ -167,12 +169,12 @@ class _Job:
 def _recorded_prompt(run: Folder, seat: str, player: str) -> Any:
     """A recipe's prompt is that of its policies, in training and in its held-out benchmarks."""
     agent = run.settings.get("seats", {}).get(seat) or run.settings.get("agent") or {}
-    if agent.get("name", player).partition(":")[0].partition("-")[0] not in ("train", "frozen", "past"):
+    if policy_of(agent.get("name", player)) is None:
         return agent.get("prompt")
-    trainer = run.path.resolve().parent.parent
-    return (Folder.at(trainer) if run.kind == "eval" and (trainer / MANIFEST).exists() else run).settings.get(
-        "prompt"
-    )
+    training = run.path.resolve().parent.parent
+    if run.kind == "eval" and (training / MANIFEST).exists():
+        run = Folder.at(training)
+    return run.settings.get("prompt")
 
 
 def _prediction(run: Folder, episode: Episode) -> dict[str, Any]:

@@ -10,9 +10,8 @@ from typing import Any
 from gym_agents.benchmarks.metrics.effort import Effort
 from gym_agents.benchmarks.metrics.tallies import Results, pass_all, pass_at
 from gym_agents.core.episode import Ending, Episode
-from gym_agents.core.files import read_versioned
 from gym_agents.experience.benchmarking import PRACTICE
-from gym_agents.rollout.run_folder import MANIFEST, RUN_FORMAT, read_episodes
+from gym_agents.rollout.run_folder import MANIFEST, read_episodes, read_settings
 
 _MOST_KINDS_SHOWN = 12
 _NO_SUCCESS = {"success_rate": None, "interval": None}
@@ -121,9 +120,9 @@ def summarise(episodes: Iterable[Episode], attempts: int | None = None) -> Summa
 
 def summarise_run(run: str | os.PathLike[str]) -> Summary:
     """Summarise a run folder, in memory that does not grow with a benchmark's length."""
-    settings = read_versioned(Path(run) / MANIFEST, RUN_FORMAT).get("settings")
-    is_benchmark = isinstance(settings, dict) and settings.get("kind") == "eval"
-    summary = summarise(read_episodes(run), settings.get("attempts") if settings and is_benchmark else None)
+    settings = read_settings(Path(run) / MANIFEST)
+    attempts = settings.get("attempts") if settings.get("kind") == "eval" else None
+    summary = summarise(read_episodes(run), attempts)
     if not summary.episodes or not (Path(run) / PRACTICE / MANIFEST).is_file():
         return summary
     # The run holds only each trial's last episode. Earlier ones and reflections were paid for too.

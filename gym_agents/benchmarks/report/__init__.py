@@ -1,5 +1,6 @@
 """`report.html` and `view`: one self-contained page of results, curves and episodes."""
 
-from gym_agents.benchmarks.report.page import Result, write_report
+from gym_agents.benchmarks.report.page import write_report
+from gym_agents.benchmarks.report.results import Result
 
 __all__ = ["Result", "write_report"]

@@ -13,9 +13,9 @@ from typing import Any
 import jinja2
 
 from gym_agents.benchmarks.folders import stored_lines
-from gym_agents.benchmarks.metrics import Summary
 from gym_agents.benchmarks.report.charts import HEIGHT, WIDTH, Mark, training_charts
 from gym_agents.benchmarks.report.episodes import MOST_BYTES, MOST_EPISODES, Packing, Selection, Source
+from gym_agents.benchmarks.report.results import Result
 from gym_agents.benchmarks.report.tables import Table, breakdowns, figures, overview
 from gym_agents.benchmarks.suites.summary import SuiteSummary
 from gym_agents.core.episode import Episode
@@ -24,16 +24,6 @@ from gym_agents.rollout.run_folder import EPISODES
 
 MOST_WHILE_TRAINING = 2_000
 """A trainer draws its page again and again, so that page holds fewer episodes."""
-
-
-@dataclass(frozen=True, slots=True)
-class Result:
-    """A run to show. With a `step`, it is also marked on the learning curve."""
-
-    label: str
-    summary: Summary
-    run: Path
-    step: int | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,15 +4,14 @@ import os
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from gym_agents.benchmarks.folders import QUICKSTART_RUNS, Folder, learns, require_free
-from gym_agents.benchmarks.metrics import summarise, summarise_run
+from gym_agents.benchmarks.folders import QUICKSTART_RUNS, Folder, require_free
 from gym_agents.benchmarks.report.episodes import MOST_EPISODES, Selection
-from gym_agents.benchmarks.report.page import Page, Result, source_of
+from gym_agents.benchmarks.report.page import Page, source_of
+from gym_agents.benchmarks.report.results import first_and_last, result_of
 from gym_agents.benchmarks.report.tables import standings_table
-from gym_agents.core.episode import Episode
 from gym_agents.core.errors import InputError, describe_error
 from gym_agents.core.files import read_versioned
-from gym_agents.rollout.run_folder import RUN_FORMAT, read_episodes
+from gym_agents.rollout.run_folder import RUN_FORMAT
 
 _UNFINISHED = "This run is not finished. The page shows what it holds so far."
 
@@ -57,9 +56,8 @@ def view(
 
 def _benchmark(folder: Folder) -> Page:
     settings = folder.settings
-    names = {seat: each["name"] for seat, each in settings.get("seats", {}).items()}
-    label = ", ".join(f"{seat}={name}" for seat, name in names.items()) or settings["agent"]["name"]
-    result = _result(label, folder)
+    label = ", ".join(f"{seat}={name}" for seat, name in folder.players.items()) or settings["agent"]["name"]
+    result = result_of(label, folder)
     played, total = result.summary.episodes + result.summary.errors, settings["tasks"] * settings["attempts"]
     notices = [f"{_UNFINISHED} It has {played:,} of {total:,} episodes."] if played < total else []
     return Page(f"{settings['env']}, {settings['split']} split", settings, [result], notices=notices)
@@ -71,7 +69,7 @@ def _practice(folder: Folder) -> Page:
 
 
 def _suite(folder: Folder) -> Page:
-    results = [_result(run.path.name, run) for run in folder.runs().values()]
+    results = [result_of(run.path.name, run) for run in folder.runs().values()]
     stored = folder.path / "summary.json"
     notices = [_UNFINISHED]
     if stored.exists():
@@ -83,7 +81,7 @@ def _suite(folder: Folder) -> Page:
 def _tournament(folder: Folder) -> Page:
     labels = [agent["label"] for agent in folder.settings["agents"]]
     results = [
-        _result(" v ".join(labels[int(index)] for index in run.path.name.split("-")), run)
+        result_of(" v ".join(labels[int(index)] for index in run.path.name.split("-")), run)
         for run in folder.runs().values()
     ]
     page = Page(f"Tournament: {folder.settings['env']}", folder.settings, results)
@@ -94,16 +92,7 @@ def _tournament(folder: Folder) -> Page:
 
 def _training(folder: Folder) -> Page:
     """Of the held-out benchmarks, the first and the latest are shown. The curves mark all."""
-    held_out = [
-        (int(run.path.name.split("-")[1]), run)
-        for name, run in folder.runs().items()
-        if name != "." and (run.path / "summary.json").exists()
-    ]
-    results = [
-        _result(f"{run.settings['env']}, step {step}", run, step)
-        for step, run in held_out
-        if step in (held_out[0][0], held_out[-1][0])
-    ]
+    results = first_and_last(folder.path)
     return _with_training(Page(f"Training {folder.settings['model']}", folder.settings, results), folder)
 
 
@@ -111,32 +100,19 @@ def _quickstart(folder: Folder) -> Page:
     recipe, runs = folder.settings["recipe"], folder.runs()
     imitation, grpo = (recipe["stages"][name]["steps"] for name in ("imitation", "grpo"))
     results = [
-        _result(label, runs[f"eval-{name}"], step)
+        result_of(label, runs[f"eval-{name}"], step)
         for (name, label), step in zip(QUICKSTART_RUNS.items(), (0, imitation, imitation + grpo), strict=True)
         if f"eval-{name}" in runs
     ]
     page = Page(f"Quickstart: {recipe['model']}", folder.settings, results)
     page = _with_training(page, runs["train"]) if "train" in runs else page
-    return replace(page, notices=[] if (folder.path / "summary.json").exists() else [_UNFINISHED])
+    return replace(page, notices=[] if folder.is_finished else [_UNFINISHED])
 
 
 def _with_training(page: Page, run: Folder) -> Page:
-    notices = [] if (run.path / "summary.json").exists() else [_UNFINISHED]
+    notices = [] if run.is_finished else [_UNFINISHED]
     episodes = source_of("Training", run.path, latest=True)
     return replace(page, metrics=run.metrics(), more=[episodes], notices=notices)
-
-
-def _result(label: str, run: Folder, step: int | None = None) -> Result:
-    """In a benchmark made during training, the results are those of the seats that learn."""
-    names = {seat: each["name"] for seat, each in run.settings.get("seats", {}).items()}
-    learners = {seat for seat, name in names.items() if learns(name)}
-
-    def seated(episode: Episode) -> Episode:
-        seats = {name: replace(seat, supporting=name not in learners) for name, seat in episode.seats.items()}
-        return replace(episode, seats=seats)
-
-    summary = summarise(map(seated, read_episodes(run.path))) if learners else summarise_run(run.path)
-    return Result(label, summary, run.path, step)
 
 
 _PAGES = {

@@ -8,7 +8,7 @@ from statistics import fmean
 from typing import Any
 
 from gym_agents.agents.naming import script_of
-from gym_agents.benchmarks.folders import Folder, learns
+from gym_agents.benchmarks.folders import Folder
 from gym_agents.benchmarks.metrics import summarise_run
 from gym_agents.benchmarks.rescoring.claims import Mismatch, as_stored, lacks_figures, mismatches
 from gym_agents.benchmarks.rescoring.replay import Terms
@@ -16,7 +16,8 @@ from gym_agents.core.episode import Episode
 from gym_agents.core.files import read_versioned
 from gym_agents.core.version import VERSION
 from gym_agents.experience.reflection import is_reflection
-from gym_agents.rollout.job import is_side_job
+from gym_agents.rollout.job import is_side_job, step_of
+from gym_agents.rollout.players import first_attempts
 from gym_agents.rollout.run_folder import RUN_FORMAT
 
 Finding = tuple[str, Mismatch]
@@ -82,7 +83,7 @@ class BenchmarkLedger:
 
     def _players(self, episode: Episode) -> dict[str, str]:
         if "seats" in self._settings:
-            return {seat: each["name"] for seat, each in self._settings["seats"].items()}
+            return self._run.players
         return dict.fromkeys(episode.leads, self._settings["agent"]["name"])
 
 
@@ -119,17 +120,13 @@ class TrainingLedger:
         # Reflections, and what a coach plays for itself, are logged but enter no step's figures.
         if is_reflection(episode) or is_side_job(episode.group):
             return
-        self._counts[_step_of(episode)] += 1
-        seats = episode.seats.values()
-        named = any(seat.player for seat in seats)
-        learners = [s for s in seats if (learns(s.player) if named else not s.supporting)]
-        if learners and not episode.parent:
-            result = all(seat.success for seat in learners), fmean(seat.reward for seat in learners)
-            self._firsts[_step_of(episode)].append(result)
+        self._counts[step_of(episode.group)] += 1
+        for first in first_attempts([episode]):
+            self._firsts[step_of(first.group)].append((first.success, first.reward))
 
     def terms(self, episode: Episode) -> Terms | None:
         """What imitation takes from another run is rewritten in the model's form, and is not played."""
-        if _step_of(episode) in self._retold:
+        if step_of(episode.group) in self._retold:
             return None
         scripted = [
             name
@@ -151,10 +148,6 @@ class TrainingLedger:
                 yield "metrics.jsonl", each
         last = self._metrics[-1] if self._metrics else None
         yield from against_file(self._run, "summary.json", {"steps": steps, "last": last})
-
-
-def _step_of(episode: Episode) -> int:
-    return int(episode.group.removeprefix("step-").partition("/")[0])
 
 
 def _openings(episode: Episode) -> list[int]:

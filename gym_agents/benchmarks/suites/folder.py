@@ -5,8 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from gym_agents.core.errors import InputError
-from gym_agents.core.files import read_versioned
-from gym_agents.rollout.run_folder import MANIFEST
+from gym_agents.rollout.run_folder import MANIFEST, read_settings
 
 SUITE_RUN_FORMAT = 1
 SUITE_MANIFEST = "suite.json"
@@ -22,11 +21,10 @@ def entry_folder(folder: Path, entry: str) -> Path:
 
 def suite_settings(folder: Path) -> dict[str, Any]:
     path = folder / SUITE_MANIFEST
-    settings = read_versioned(path, SUITE_RUN_FORMAT).get("settings")
-    entries = settings.get("entries") if isinstance(settings, dict) else None
+    settings = read_settings(path, SUITE_RUN_FORMAT)
+    entries = settings.get("entries")
     if not isinstance(entries, list) or not all(_is_folder_name(name) for name in entries):
         raise InputError(f"{path} does not list a suite's entries.")
-    assert isinstance(settings, dict)
     return settings
 
 

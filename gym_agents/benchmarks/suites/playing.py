@@ -19,6 +19,7 @@ from gym_agents.core.executor import executing
 from gym_agents.core.files import write_json
 from gym_agents.core.outputs import begun_with, claim_folder
 from gym_agents.core.registry import factory_of
+from gym_agents.core.seating import role_of
 from gym_agents.models.protocol import Sampling
 
 _LOST_IN_A_ROW = 3
@@ -172,4 +173,4 @@ def _lineups(
 
 
 def _keys(seats: Sequence[str]) -> set[str]:
-    return {OTHERS, *seats, *(seat.rpartition("_")[0] for seat in seats)}
+    return {OTHERS, *seats, *(role_of(seat) for seat in seats)}

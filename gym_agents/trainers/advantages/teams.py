@@ -7,6 +7,7 @@ from typing import Literal
 from pydantic import NonNegativeFloat
 
 from gym_agents.core.episode import Episode
+from gym_agents.core.seating import role_of
 from gym_agents.trainers.advantages.normalising import (
     Share,
     Singleton,
@@ -43,7 +44,7 @@ def dr_mas(
     """
     sets: dict[tuple[int, str], list[Trajectory]] = defaultdict(list)
     for each in trajectories_of(groups):
-        names = {"role": each.seat.rpartition("_")[0] or each.seat, "seat": each.seat, "team": ""}
+        names = {"role": role_of(each.seat) or each.seat, "seat": each.seat, "team": ""}
         sets[each.place[0], names[per]] += [each] if each.turns else []
     pairs: list[tuple[Trajectory, object]] = []
     for members in sets.values():

@@ -12,11 +12,11 @@ from gym_agents.core.episode import Episode, Turn
 from gym_agents.experience.reflection import quoted
 from gym_agents.models.protocol import Completion, Model, Request
 from gym_agents.rollout.job import Job, Play, with_notes
+from gym_agents.rollout.players import learns
 from gym_agents.trainers.coaching.dealing import Dealer
 from gym_agents.trainers.coaching.settings import Hints
 from gym_agents.trainers.plans import EXPERT
 from gym_agents.trainers.schedule import Step
-from gym_agents.trainers.seating import learns
 
 if TYPE_CHECKING:
     from gym_agents.models.template import ChatTemplate

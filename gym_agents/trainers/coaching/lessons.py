@@ -6,10 +6,10 @@ from typing import Any
 from gym_agents.core.episode import Episode
 from gym_agents.experience.lessons import Notebook, lessons_in
 from gym_agents.rollout.job import Job, Play
+from gym_agents.rollout.players import learns
 from gym_agents.trainers.coaching.hints import is_hinted
 from gym_agents.trainers.coaching.settings import Lessons
 from gym_agents.trainers.schedule import Step
-from gym_agents.trainers.seating import learns
 
 
 class LessonCoach:

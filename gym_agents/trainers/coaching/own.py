@@ -8,10 +8,10 @@ from typing import Any
 from gym_agents.core.episode import Episode
 from gym_agents.core.errors import GymAgentsError, InputError, describe_error
 from gym_agents.core.importing import load
-from gym_agents.rollout.job import Job, Play, is_side_job
+from gym_agents.rollout.job import Job, Play, is_side_job, step_of
 from gym_agents.trainers.coaching.protocol import Coach
 from gym_agents.trainers.coaching.settings import OwnCurriculum
-from gym_agents.trainers.schedule import Step, step_of
+from gym_agents.trainers.schedule import Step
 
 
 class OwnCoach:

@@ -11,17 +11,17 @@ from gym_agents.experience.lessons import Notebook
 from gym_agents.experience.reflection import is_reflection, reflectors
 from gym_agents.experience.store import LessonStore
 from gym_agents.rollout.job import Job, Play
+from gym_agents.rollout.players import first_attempts, learns
 from gym_agents.trainers.coaching import settings
 from gym_agents.trainers.coaching.failures import FailuresCoach
 from gym_agents.trainers.coaching.hints import HintCoach, Unhinting, without_hints
 from gym_agents.trainers.coaching.ladder import LadderCoach
 from gym_agents.trainers.coaching.lessons import LessonCoach
 from gym_agents.trainers.coaching.own import OwnCoach
-from gym_agents.trainers.coaching.protocol import Coach, first_attempts
+from gym_agents.trainers.coaching.protocol import Coach
 from gym_agents.trainers.coaching.signal import SignalCoach
 from gym_agents.trainers.playing import Played, play_groups
 from gym_agents.trainers.schedule import Schedule, Step
-from gym_agents.trainers.seating import learns
 from gym_agents.trainers.stages import Reinforcement, Sampled
 
 

@@ -15,7 +15,7 @@ from gym_agents.core.errors import InputError
 from gym_agents.core.files import read_versioned, write_json
 from gym_agents.models.hf.loading import quiet_progress_bars
 from gym_agents.models.hf.model import HFModel
-from gym_agents.trainers.seating import SHARED
+from gym_agents.rollout.players import SHARED
 
 CHECKPOINT_FORMAT = 1
 _MANIFEST = "trainer.json"

@@ -14,6 +14,7 @@ from gym_agents.core.episode import Episode
 from gym_agents.core.errors import InputError
 from gym_agents.core.hashing import derive_rng
 from gym_agents.models.hf.model import HFModel
+from gym_agents.rollout.players import SHARED, learns, policy_of
 from gym_agents.trainers.advantages.estimator import is_finite
 from gym_agents.trainers.credit import (
     Batch,
@@ -34,7 +35,6 @@ from gym_agents.trainers.replay import ReplayBuffer
 from gym_agents.trainers.rewards.ledger import REWARDS, Ledger
 from gym_agents.trainers.rows import Row
 from gym_agents.trainers.schedule import Schedule, Step
-from gym_agents.trainers.seating import SHARED, learns, policy_of
 from gym_agents.trainers.stages import Reinforcement
 
 Item = TypeVar("Item")

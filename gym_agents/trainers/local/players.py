@@ -9,10 +9,10 @@ from gym_agents.agents.naming import NamedAgent, name_agent
 from gym_agents.agents.protocol import Agent
 from gym_agents.models.hf.model import HFModel
 from gym_agents.models.protocol import Model, Sampling
+from gym_agents.rollout.players import SHARED, kind_of, learns, policy_of
 from gym_agents.trainers.local.checkpoints import policy_folder, save_snapshot
 from gym_agents.trainers.local.policy import load_policy
 from gym_agents.trainers.recipe import Recipe
-from gym_agents.trainers.seating import SHARED, learns, policy_of, role_of
 from gym_agents.trainers.stages import Sampled, Stage
 
 
@@ -85,9 +85,9 @@ class Players:
                 self._others[player] = frozen_agent(player, self._recipe).build()
             return self._others[player]
         model = self.policies[name]
-        if (role := role_of(player)).startswith("past-"):
+        if (kind := kind_of(player)).startswith("past-"):
             if player not in self._past:
-                self._past[player] = self.load(name, self._pool / role)
-                self._past[player].version = int(role.removeprefix("past-"))
+                self._past[player] = self.load(name, self._pool / kind)
+                self._past[player].version = int(kind.removeprefix("past-"))
             model = self._past[player]
         return policy_agent(model, player, temperature, self._recipe, self._companions, paid=paid)

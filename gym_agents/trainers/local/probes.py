@@ -12,13 +12,13 @@ import torch
 
 from gym_agents.core.episode import Episode
 from gym_agents.models.hf.model import HFModel
+from gym_agents.rollout.players import policy_of
 from gym_agents.trainers.advantages.trajectories import TOKEN_REWARDS, Group, Groups
 from gym_agents.trainers.credit import with_costs
 from gym_agents.trainers.information import information_of
 from gym_agents.trainers.local.update import measure
 from gym_agents.trainers.losses import kl_divergence
 from gym_agents.trainers.rows import Row, build_rows
-from gym_agents.trainers.seating import policy_of
 from gym_agents.trainers.settings import Kl, Loss
 
 

@@ -11,10 +11,10 @@ from gym_agents.core.hashing import digest
 from gym_agents.models.hf.model import HFModel
 from gym_agents.models.naming import Hosting, name_model
 from gym_agents.models.protocol import Message, Model, Request
+from gym_agents.rollout.players import SHARED, policy_of
 from gym_agents.trainers.local.update import measure, micro_batches
 from gym_agents.trainers.rewards.term import Continuation
 from gym_agents.trainers.rows import Row
-from gym_agents.trainers.seating import SHARED, policy_of
 
 
 @dataclass(frozen=True, slots=True)

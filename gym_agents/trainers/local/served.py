@@ -10,10 +10,10 @@ from gym_agents.agents.protocol import Agent
 from gym_agents.core.errors import InputError
 from gym_agents.models.hf.model import HFModel
 from gym_agents.models.vllm import VLLMModel
+from gym_agents.rollout.players import kind_of, policy_of
 from gym_agents.trainers.local.checkpoints import policy_folder, save_snapshot
 from gym_agents.trainers.local.players import policy_agent
 from gym_agents.trainers.recipe import Recipe
-from gym_agents.trainers.seating import policy_of, role_of
 from gym_agents.trainers.stages import Reinforcement, Sampled
 
 
@@ -58,7 +58,7 @@ class ServedPolicies:
         agents: dict[str, Agent] = {}
         for player in players:
             name = policy_of(player)
-            if name is not None and role_of(player) in ("train", "frozen"):
+            if name is not None and kind_of(player) in ("train", "frozen"):
                 model = self._models[name] = self._models.get(name) or self._connect()
                 if self._pushed.get(name) != version:
                     model.push_adapter(

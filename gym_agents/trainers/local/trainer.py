@@ -9,7 +9,9 @@ from typing import Any
 import torch
 
 from gym_agents.core.errors import InputError
+from gym_agents.rollout.job import step_of
 from gym_agents.rollout.leftovers import Leftovers
+from gym_agents.rollout.players import SHARED, policy_of
 from gym_agents.rollout.run_folder import MANIFEST, open_run, read_episodes
 from gym_agents.trainers.coaching.staff import Staff
 from gym_agents.trainers.local.checkpoints import latest_checkpoint, restore_state, save_checkpoint
@@ -19,8 +21,7 @@ from gym_agents.trainers.local.players import Players, frozen_agent
 from gym_agents.trainers.local.policy import verify_recipe
 from gym_agents.trainers.local.served import ServedPolicies, require_servable
 from gym_agents.trainers.protocol import Assignment
-from gym_agents.trainers.schedule import Step, step_of
-from gym_agents.trainers.seating import SHARED, policy_of
+from gym_agents.trainers.schedule import Step
 from gym_agents.trainers.stages import Reinforcement
 from gym_agents.trainers.watch.figures import describe_step
 from gym_agents.trainers.watch.held_out import evaluate_held_out, forget_after, is_due

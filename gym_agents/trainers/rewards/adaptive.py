@@ -14,7 +14,7 @@ from gym_agents.trainers.rewards.term import (
     Occasion,
     Pay,
     Term,
-    first_attempts,
+    first_totals,
     scaled,
     total_of,
 )
@@ -80,7 +80,7 @@ class Limit(_OfQuantity):
 
     def pay(self, attempts: Sequence[Attempt], occasion: Occasion) -> list[Pay]:
         costs, memory, unit = amounts(self.of, attempts, occasion), occasion.memory, self.at_most or 1.0
-        if totals := first_attempts(attempts, costs):
+        if totals := first_totals(attempts, costs):
             cost = fmean(totals)
             excess, rise = (cost - self.at_most) / unit, max(0.0, cost - memory.get("cost", cost)) / unit
             integral = max(0.0, memory.get("integral", 0.0) + excess)

@@ -15,6 +15,7 @@ from gym_agents.core.files import atomic_file, json_line, read_versioned
 from gym_agents.core.hashing import derive_seed
 from gym_agents.core.schema import validate
 from gym_agents.models.naming import Hosting, name_model
+from gym_agents.rollout.players import learners_only
 from gym_agents.trainers.recipe import Recipe
 from gym_agents.trainers.rewards.costs import Format
 from gym_agents.trainers.rewards.introspection import Hindsight, Information, Uncertainty
@@ -27,12 +28,11 @@ from gym_agents.trainers.rewards.term import (
     Occasion,
     Pay,
     attempts_of,
-    first_attempts,
+    first_totals,
     total_of,
 )
 from gym_agents.trainers.rewards.verdicts import POLICY, Judge
 from gym_agents.trainers.schedule import Step
-from gym_agents.trainers.seating import learners_only
 from gym_agents.trainers.stages import Reinforcement, Stage
 
 REWARDS = "rewards"
@@ -100,7 +100,7 @@ class Ledger:
                     paid[each.episode.id][each.seat][name] = pay
             errors |= failed
             learnt[name] = {key: value for key, value in occasion.memory.items() if before.get(key) != value}
-            totals = first_attempts(attempts, pays)
+            totals = first_totals(attempts, pays)
             figures[name] = {"mean": fmean(totals) if totals else None, **occasion.figures}
             if failed:
                 where = f"{REWARDS}/{self._path(step).name}"

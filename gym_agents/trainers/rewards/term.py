@@ -129,7 +129,7 @@ def scaled(pay: Pay, factor: float) -> Pay:
     return [factor * each for each in pay] if isinstance(pay, list) else factor * pay
 
 
-def first_attempts(attempts: Sequence[Attempt], pays: Sequence[Pay]) -> list[float]:
+def first_totals(attempts: Sequence[Attempt], pays: Sequence[Pay]) -> list[float]:
     """Give the totals that speak for the policy. Forks do only where a plan has kept no first attempt."""
     totals = [
         (each.episode.parent, total_of(pay))

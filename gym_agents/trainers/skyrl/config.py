@@ -7,10 +7,10 @@ import jinja2
 import jinja2.meta
 
 from gym_agents.core.errors import InputError, require_count
+from gym_agents.rollout.players import policy_of
 from gym_agents.trainers.handover import VLLM_COLDEST, dotted, last_stage, refuse_decided, require_one_stage
 from gym_agents.trainers.protocol import refuse_the_rest
 from gym_agents.trainers.schedule import Schedule
-from gym_agents.trainers.seating import policy_of
 from gym_agents.trainers.skyrl.rows import ENV_CLASS
 from gym_agents.trainers.stages import Reinforcement
 

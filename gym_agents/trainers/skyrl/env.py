@@ -16,9 +16,9 @@ from gym_agents.agents.protocol import Agent, Reply, View
 from gym_agents.core.episode import Episode
 from gym_agents.core.errors import InfrastructureError
 from gym_agents.models.protocol import Sampling
+from gym_agents.rollout.players import learns
 from gym_agents.rollout.runner import run_episodes
 from gym_agents.trainers.handover import job_from_text
-from gym_agents.trainers.seating import learns
 from gym_agents.trainers.skyrl.conversation import Chat, chat_of
 from gym_agents.trainers.skyrl.rows import ENV_CLASS
 

@@ -4,10 +4,10 @@ from typing import Any, Literal
 
 from gym_agents.core.errors import InputError
 from gym_agents.core.schema import Strict, validate
+from gym_agents.rollout.players import policy_of
 from gym_agents.trainers.handover import VLLM_COLDEST
 from gym_agents.trainers.protocol import refuse_the_rest
 from gym_agents.trainers.schedule import Schedule
-from gym_agents.trainers.seating import policy_of
 from gym_agents.trainers.settings import Count, PositiveShare
 from gym_agents.trainers.stages import Reinforcement
 

@@ -11,7 +11,7 @@ from gym_agents.core.episode import Tokens
 from gym_agents.core.errors import InfrastructureError, describe_error
 from gym_agents.models.hf.model import HFModel
 from gym_agents.models.protocol import Completion, Request, Sampling, require_room
-from gym_agents.trainers.seating import SHARED
+from gym_agents.rollout.players import SHARED
 
 _GATHER_SECONDS = 0.02
 

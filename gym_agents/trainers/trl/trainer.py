@@ -13,12 +13,12 @@ from trl.trainer.grpo_config import GRPOConfig
 
 from gym_agents.core.errors import InputError, is_installed
 from gym_agents.core.files import write_json
+from gym_agents.rollout.players import SHARED
 from gym_agents.trainers.handover import DRY_RUN, make_folder
 from gym_agents.trainers.local.collector import Collector
 from gym_agents.trainers.local.learner import Learner, Updates
 from gym_agents.trainers.local.policy import verify_recipe
 from gym_agents.trainers.local.trainer import LocalTrainer
-from gym_agents.trainers.seating import SHARED
 from gym_agents.trainers.stages import Reinforcement
 from gym_agents.trainers.trl.config import arguments_of, options_of, require_honoured
 from gym_agents.trainers.trl.engine import Engine

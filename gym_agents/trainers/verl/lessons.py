@@ -8,12 +8,12 @@ import numpy as np
 
 from gym_agents.core.episode import Episode
 from gym_agents.core.errors import InputError
+from gym_agents.rollout.players import learns
 from gym_agents.trainers.advantages.estimator import is_finite
 from gym_agents.trainers.advantages.normalising import Floats
 from gym_agents.trainers.advantages.trajectories import HEADS, ByTurn
 from gym_agents.trainers.credit import batch_of, estimate, returns_differ, rows_of
 from gym_agents.trainers.rows import Row, build_rows
-from gym_agents.trainers.seating import learns
 from gym_agents.trainers.stages import Reinforcement
 
 

@@ -17,9 +17,9 @@ from gym_agents.models.protocol import (
     refuse_choices,
     require_room,
 )
+from gym_agents.rollout.players import policy_of
 from gym_agents.trainers.handover import template_of
 from gym_agents.trainers.recipe import Recipe
-from gym_agents.trainers.seating import policy_of
 
 ROUTE = ContextVar("route", default="")
 """Names the episode in play. verl sends one name's requests to one server, whose cache has its context."""

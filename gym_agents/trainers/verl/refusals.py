@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from gym_agents.core.errors import InputError
+from gym_agents.rollout.players import policy_of
 from gym_agents.trainers.handover import VLLM_COLDEST, last_stage, require_one_stage
 from gym_agents.trainers.protocol import refuse_the_rest
 from gym_agents.trainers.schedule import Schedule
-from gym_agents.trainers.seating import policy_of
 
 _OF_RECIPE = (
     "trainer trainer_options env env_options mix seats model seed lora max_tokens template_options "

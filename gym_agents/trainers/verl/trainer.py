@@ -8,11 +8,11 @@ import yaml
 
 from gym_agents.core.errors import InputError
 from gym_agents.core.files import write_text
+from gym_agents.rollout.players import policy_of
 from gym_agents.rollout.run_folder import open_run
 from gym_agents.trainers.handover import DRY_RUN, last_stage, make_folder, template_of
 from gym_agents.trainers.protocol import Assignment
 from gym_agents.trainers.recipe import recipe_yaml
-from gym_agents.trainers.seating import policy_of
 from gym_agents.trainers.verl import settings as names
 from gym_agents.trainers.verl.checkpoints import export, forget_episodes_after, last_saved, shards_of
 from gym_agents.trainers.verl.dataset import write_dataset

@@ -6,15 +6,14 @@ from statistics import fmean, pstdev
 from typing import Any
 
 from gym_agents.core.episode import Ending, Episode, Seat
+from gym_agents.rollout.players import first_attempts
 from gym_agents.trainers.playing import Played
 from gym_agents.trainers.schedule import Step
-from gym_agents.trainers.seating import learners_only
 
 
 def describe_step(step: Step, played: Played) -> dict[str, Any]:
     """Rates are those of the learning seats in first attempts, in the environment's own reward."""
-    scored = [learners_only(each) for each in played.episodes if each.scored and not each.parent]
-    firsts = [each for each in scored if each.leads]
+    firsts = first_attempts(played.episodes)
     turns = [turn for each in firsts for turn in each.turns if turn.seat in each.leads]
     actions = [turn for turn in turns if turn.action is not None]
     sampled = [turn.tokens for turn in turns if turn.tokens and turn.tokens.logprobs]
@@ -41,7 +40,8 @@ def describe_step(step: Step, played: Played) -> dict[str, Any]:
         for name, seat in episode.leads.items():
             by_seat[name].append(seat)
     for key, parts in (("by_env", by_env), ("by_seat", by_seat)):
-        row |= {key: {name: _rates(own) for name, own in sorted(parts.items())}} if len(parts) > 1 else {}
+        if len(parts) > 1:
+            row[key] = {name: _rates(own) for name, own in sorted(parts.items())}
     return row
 
 

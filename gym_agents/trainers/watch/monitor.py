@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Any, Self
 
 from gym_agents.benchmarks.report import write_report
+from gym_agents.benchmarks.report.results import first_and_last
 from gym_agents.core.files import write_json
+from gym_agents.rollout.job import step_of
 from gym_agents.rollout.run_folder import RUN_FORMAT, read_episodes
-from gym_agents.trainers.schedule import step_of
 from gym_agents.trainers.watch.alarms import warnings_for
 from gym_agents.trainers.watch.board import Board
-from gym_agents.trainers.watch.held_out import first_and_last
 from gym_agents.trainers.watch.metrics_log import MetricsLog
 from gym_agents.trainers.watch.table import LiveTable
 
