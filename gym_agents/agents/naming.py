@@ -34,9 +34,9 @@ def name_agent(
     player: object,
     sampling: Sampling,
     *,
-    base_url: str | None,
-    attempts: int,
-    device: str,
+    base_url: str | None = None,
+    attempts: int = 1,
+    device: str = "auto",
     options: Mapping[str, Any] | None = None,
 ) -> NamedAgent:
     """Check a name, or a user's own object, and its settings, without loading a model."""

@@ -36,7 +36,7 @@ def as_opponent(
         raise InputError(_ONLY_THE_GAME)
     sampling = Sampling(temperature, max_tokens)
     if isinstance(agent, str):
-        player = name_agent(agent, sampling, base_url=base_url, attempts=1, device=device).build()
+        player = name_agent(agent, sampling, base_url=base_url, device=device).build()
     elif base_url or sampling != Sampling():
         raise InputError(
             "temperature, max_tokens and base_url go with an agent's name. An object has its own."

@@ -5,7 +5,8 @@ import importlib.util
 import os
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -72,3 +73,14 @@ def _load_file(path: Path) -> ModuleType:
                 del sys.modules[name]
                 raise
         return sys.modules[name]
+
+
+@contextmanager
+def blamed(name: str, passing: tuple[type[Exception], ...] = ()) -> Iterator[None]:
+    """Around a call of a user's code: what it raises is bad input, but for the errors in `passing`."""
+    try:
+        yield
+    except passing:
+        raise
+    except Exception as error:
+        raise InputError(f"{name} failed: {describe_error(error)}") from error

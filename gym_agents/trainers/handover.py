@@ -12,6 +12,7 @@ from gym_agents.core.errors import InputError
 from gym_agents.core.files import atomic_file
 from gym_agents.rollout.job import Job
 from gym_agents.trainers.recipe import Recipe
+from gym_agents.trainers.schedule import Schedule
 from gym_agents.trainers.stages import Reinforcement
 
 if TYPE_CHECKING:
@@ -54,10 +55,29 @@ def require_one_stage(recipe: Recipe) -> None:
     )
 
 
+def single_stage_faults(schedule: Schedule) -> Iterator[str]:
+    """Give what neither verl nor SkyRL can do, since both sample in vLLM on GPUs that Ray gives them."""
+    recipe = schedule.recipe
+    name, stage = last_stage(recipe)
+    if any(player.startswith("hf:") for player in schedule.players(name)):
+        yield "an hf: seat (serve that model, and seat it as vllm: or openai:)"
+    if recipe.device not in ("auto", "cuda"):
+        yield f"device {recipe.device}, since Ray gives it its GPUs"
+    if stage.temperature < VLLM_COLDEST:
+        yield f"a temperature below vLLM's least, {VLLM_COLDEST}"
+    if Path(recipe.model, "adapter_config.json").exists():
+        yield "a LoRA checkpoint as `model` (merge it first, with `gym-agents merge`)"
+
+
 def _only(recipe: Recipe, names: Sequence[str]) -> str:
     """Give the override that leaves a recipe with these stages."""
     stages = {name: recipe.stages[name].model_dump(mode="json", exclude_unset=True) for name in names}
     return f"stages={json.dumps(stages, ensure_ascii=False)}"
+
+
+def model_source(recipe: Recipe) -> str:
+    """Give the hub's name, or a folder's path that holds in any process."""
+    return str(Path(recipe.model).resolve()) if Path(recipe.model).is_dir() else recipe.model
 
 
 def template_of(recipe: Recipe, model: str) -> "ChatTemplate":

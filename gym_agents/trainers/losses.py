@@ -68,7 +68,7 @@ def policy_loss(
             weight = loss.entropy * loss.corridor.weight * corridor_weight(step, loss.corridor.steps)
             losses = losses + weight * corridor_penalty(entropy, known.usual_entropy, loss.corridor)
     if loss.kl and known.reference is not None:
-        watched["kl"] = kl_divergence(logprobs, known.reference, loss.kl.form or "k3")
+        watched["kl"] = kl_divergence(logprobs, known.reference, loss.kl.form_in_use)
         losses = losses + loss.kl.weight * watched["kl"]
     return (known.weights * losses).sum(), {name: each.detach() for name, each in watched.items()}
 

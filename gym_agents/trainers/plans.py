@@ -11,9 +11,9 @@ from dataclasses import replace
 from typing import TypeVar
 
 from gym_agents.core.episode import SOLO_SEAT, Episode
-from gym_agents.core.errors import InputError, describe_error, unknown_name
+from gym_agents.core.errors import InputError, unknown_name
 from gym_agents.core.hashing import derive_rng
-from gym_agents.core.importing import load
+from gym_agents.core.importing import blamed, load
 from gym_agents.experience.trials import play_trials
 from gym_agents.rollout.counterfactual import start_of_step
 from gym_agents.rollout.job import Change, Job
@@ -159,10 +159,8 @@ def _retry_turn(episode: Episode, choice: int | str, rng: random.Random) -> int 
     if choice in _RETRY_TURNS:
         invalid = [turn for turn in moves if not episode.turns[turn].valid]
         return invalid[0] if invalid and choice == "first_invalid" else rng.choice(moves)
-    try:
+    with blamed(choice):
         turn: int | None = load(choice)(episode)
-    except Exception as error:
-        raise InputError(f"{choice} failed: {describe_error(error)}") from error
     if turn is not None and not (isinstance(turn, int) and 0 <= turn < len(episode.turns)):
         raise InputError(f"{choice} must give None or one of {len(episode.turns)} turns, not {turn!r}.")
     return turn

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import TypeVar
+from typing import Self, TypeVar
 
 from gym_agents.core.episode import Episode
 
@@ -28,6 +28,11 @@ class Row:
     """The trained ids' log-probabilities before an update, where a trainer has computed them again."""
     reference: list[float] | None = None
     """The same under the policy that the stage began with."""
+
+    @classmethod
+    def of_reply(cls, context: Sequence[int], reply: Sequence[int]) -> Self:
+        """Give a row to score, and not to train on."""
+        return cls([*context, *reply], [False] * len(context) + [True] * len(reply))
 
     def masked(self, values: Sequence[Item]) -> list[Item]:
         return [value for value, is_trained in zip(values, self.mask, strict=True) if is_trained]
@@ -65,6 +70,12 @@ def build_rows(episode: Episode, advantages: Sequence[float | Sequence[float] | 
         if not all(map(math.isfinite, row.advantages + row.logprobs)):
             raise _fault(episode, "it holds a value that is not finite")
     return [rows[key] for key in ends]
+
+
+def whole_rows(episode: Episode) -> list[Row]:
+    """Give the leads' rows, with every sampled id in the mask and no advantages yet."""
+    leads = episode.leads
+    return build_rows(episode, [0.0 if turn.seat in leads else None for turn in episode.turns])
 
 
 def _fault(episode: Episode, fault: str) -> ValueError:

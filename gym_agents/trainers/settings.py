@@ -23,6 +23,10 @@ class Lora(Strict):
     """Twice the rank by default."""
     target_modules: Literal["all-linear"] | tuple[str, ...] = "all-linear"
 
+    @property
+    def alpha_in_use(self) -> float:
+        return self.alpha or 2 * self.rank
+
 
 class Source(Strict):
     """An environment, and its share of a mix."""
@@ -72,6 +76,10 @@ class Kl(Strict):
     use: Literal["loss", "reward"] = "loss"
     form: Literal["k1", "k2", "k3"] | None = None
     """k3 as a loss, and k1 as a reward, by default."""
+
+    @property
+    def form_in_use(self) -> str:
+        return self.form or ("k3" if self.use == "loss" else "k1")
 
     @pydantic.model_validator(mode="after")
     def _has_a_gradient(self) -> Self:

@@ -1,5 +1,6 @@
 """The kinds of stage that a recipe chains, and which of their settings go together."""
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 import pydantic
@@ -117,42 +118,48 @@ class Reinforcement(Sampled):
 
     @pydantic.model_validator(mode="after")
     def _parts_fit(self) -> Self:
-        estimator, plan = self.estimator, self.rollout.name
+        for fault in (*self._estimator_faults(), *self._loss_faults(), *self._rollout_faults()):
+            raise ValueError(fault)
+        return self
+
+    def _estimator_faults(self) -> Iterator[str]:
+        estimator, plan, critic = self.estimator, self.rollout.name, self.critic
         name, uses_values = estimator.name, "values" in estimator.takes
         compares = ":" not in name and name not in _NEEDS_NO_GROUP and plan not in ("tree", "retry")
+        if (compares or self.filter) and self.group_size < 2:
+            yield f"{name if compares else 'a filter'} compares attempts, so group_size must be at least 2"
+        if uses_values and not critic:
+            yield f"{name} needs a critic: add `critic: {{}}`"
+        if critic and not uses_values:
+            yield f"{name} reads no values, so it can have no critic"
+        if critic and critic.kind == "central" and name in ("token_gae", "hae"):
+            yield f"a central critic values turns, and {name} tokens"
+        if critic and critic.warmup >= self.steps:
+            yield "critic.warmup leaves no step for the policy"
+        if _NEEDS_PLAN.get(name, plan) != plan:
+            yield f"{name} needs `rollout: {_NEEDS_PLAN[name]}`"
+        if plan in _NEEDS_PLAN.values() and "counterfactuals" not in estimator.takes:
+            yield f"rollout {plan} plays counterfactuals, which {name} does not read"
+
+    def _loss_faults(self) -> Iterator[str]:
         pays_kl = self.loss.kl is not None and self.loss.kl.use == "reward"
-        is_central = self.critic is not None and self.critic.kind == "central"
         unhints = self.hints is not None and self.hints.train_without
-        faults = {
-            f"{name} compares attempts, so group_size must be at least 2": compares and self.group_size < 2,
-            "a filter compares attempts, so group_size must be at least 2": self.filter
-            and self.group_size < 2,
-            f"{name} needs a critic: add `critic: {{}}`": uses_values and not self.critic,
-            f"{name} reads no values, so it can have no critic": self.critic and not uses_values,
-            f"a central critic values turns, and {name} tokens": is_central and name in ("token_gae", "hae"),
-            f"{name} needs `rollout: {_NEEDS_PLAN.get(name)}`": _NEEDS_PLAN.get(name, plan) != plan,
-            f"rollout {plan} plays counterfactuals, which {name} does not read": plan in _NEEDS_PLAN.values()
-            and "counterfactuals" not in estimator.takes,
-            "replay keeps old advantages, so it cannot go with a critic or a KL reward": self.replay
-            and (self.critic or pays_kl),
-            "a sequence's ratio does not correct for replayed episodes: add `loss: {tis: {}}`": self.replay
-            and self.loss.ratio == "sequence"
-            and not self.loss.tis,
-            "a sequence's ratio does not correct for a hint that is taken out: add `loss: {tis: {}}`": unhints
-            and self.loss.ratio == "sequence"
-            and not self.loss.tis,
-            "with hints.train_without, a KL reward would charge for following the hint": unhints and pays_kl,
-            "counterfactuals are not paid a KL reward, so it cannot go with them": pays_kl
-            and plan in _NEEDS_PLAN.values(),
-            f"trials cannot go with the rollout {plan}": self.trials and plan != "group",
-            "the rollout choice makes its own tasks, so it takes no curriculum, lessons or hints": plan
-            == "choice"
-            and (self.curriculum or self.lessons or self.hints),
-            "critic.warmup leaves no step for the policy": self.critic and self.critic.warmup >= self.steps,
-        }
-        for message in filter(faults.get, faults):
-            raise ValueError(message)
-        return self
+        if self.replay and (self.critic or pays_kl):
+            yield "replay keeps old advantages, so it cannot go with a critic or a KL reward"
+        if self.loss.ratio == "sequence" and not self.loss.tis and (self.replay or unhints):
+            cause = "replayed episodes" if self.replay else "a hint that is taken out"
+            yield f"a sequence's ratio does not correct for {cause}: add `loss: {{tis: {{}}}}`"
+        if pays_kl and unhints:
+            yield "with hints.train_without, a KL reward would charge for following the hint"
+        if pays_kl and self.rollout.name in _NEEDS_PLAN.values():
+            yield "counterfactuals are not paid a KL reward, so it cannot go with them"
+
+    def _rollout_faults(self) -> Iterator[str]:
+        plan = self.rollout.name
+        if self.trials and plan != "group":
+            yield f"trials cannot go with the rollout {plan}"
+        if plan == "choice" and (self.curriculum or self.lessons or self.hints):
+            yield "the rollout choice makes its own tasks, so it takes no curriculum, lessons or hints"
 
 
 if TYPE_CHECKING:

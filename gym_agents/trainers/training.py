@@ -18,7 +18,7 @@ from gym_agents.trainers.plans import require_plan
 from gym_agents.trainers.prompting import require_prompt
 from gym_agents.trainers.protocol import Assignment, Trainer
 from gym_agents.trainers.recipe import Recipe, load_recipe
-from gym_agents.trainers.rewards.ledger import require_terms
+from gym_agents.trainers.rewards.fit import require_terms
 from gym_agents.trainers.schedule import Schedule
 from gym_agents.trainers.stages import Imitation
 from gym_agents.trainers.watch.held_out import benchmark_of

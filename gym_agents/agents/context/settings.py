@@ -11,8 +11,8 @@ from gym_agents.agents.context import archive, fold, memory, window
 from gym_agents.agents.context.budget import require_budget
 from gym_agents.agents.context.desk import Desk
 from gym_agents.agents.protocol import Reply
-from gym_agents.core.errors import GymAgentsError, InputError, describe_error, unknown_name
-from gym_agents.core.importing import load
+from gym_agents.core.errors import GymAgentsError, InputError, unknown_name
+from gym_agents.core.importing import blamed, load
 from gym_agents.core.schema import Strict
 from gym_agents.models.naming import MODEL_FORMS, MODEL_KINDS, Hosting, is_served
 
@@ -111,22 +111,27 @@ def merged(saved: Mapping[str, Any], given: Mapping[str, Any], source: object) -
     Only the user can name code to run, a model to load, a server, or a helper.
     """
     settings, nowhere = {**saved, **given}, dict.fromkeys(Served.model_fields)
-    if isinstance(help_ := saved.get("help"), dict) and isinstance(asked := given.get("help", {}), dict):
+    help_, asked = saved.get("help"), given.get("help", {})
+    if isinstance(help_, dict) and isinstance(asked, dict):
         settings["help"] = help_ | nowhere | {"to": None} | asked
-    if isinstance(context := saved.get("context"), dict) and isinstance(
-        asked := given.get("context", {}), dict
-    ):
-        name = context.get("name")
-        if asked.get("name", name) != name:
-            context = {key: value for key, value in context.items() if key == "budget"}
-        for key, is_needed in (("name", ":" in str(context.get("name"))), ("actor", context.get("actor"))):
-            if is_needed and key not in asked:
-                raise InputError(
-                    f"{source} would {'run' if key == 'name' else 'use'} {str(context[key])[:200]!r}. "
-                    f"To allow that, or to give another, add -a prompt.context.{key}=..."
-                )
-        settings["context"] = context | nowhere | asked
+    context, asked = saved.get("context"), given.get("context", {})
+    if isinstance(context, dict) and isinstance(asked, dict):
+        settings["context"] = _trusted(context, asked, source) | nowhere | asked
     return settings
+
+
+def _trusted(context: dict[str, Any], asked: Mapping[str, Any], source: object) -> dict[str, Any]:
+    """Give what is kept of a checkpoint's context. Under another strategy, that is its budget."""
+    name = context.get("name")
+    if asked.get("name", name) != name:
+        return {key: value for key, value in context.items() if key == "budget"}
+    for key, verb, is_named in (("name", "run", ":" in str(name)), ("actor", "use", context.get("actor"))):
+        if is_named and key not in asked:
+            raise InputError(
+                f"{source} would {verb} {str(context[key])[:200]!r}. "
+                f"To allow that, or to give another, add -a prompt.context.{key}=..."
+            )
+    return context
 
 
 def _require_strategy(name: str, options: Mapping[str, Any]) -> None:
@@ -140,12 +145,8 @@ def _require_strategy(name: str, options: Mapping[str, Any]) -> None:
 
 
 async def _own(name: str, function: Callable[..., Any], options: Mapping[str, Any], desk: Desk) -> Reply:
-    try:
+    with blamed(name, passing=(GymAgentsError,)):
         reply = await function(desk, **options)
-    except GymAgentsError:
-        raise
-    except Exception as error:
-        raise InputError(f"{name} failed: {describe_error(error)}") from error
     if not isinstance(reply, Reply):
         raise InputError(f"{name} must return the Reply that desk.ask gave, not {type(reply).__name__}.")
     return reply

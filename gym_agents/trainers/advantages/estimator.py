@@ -1,18 +1,16 @@
 """From a name, or a user's `file.py:function`, to an estimator whose options and output are checked."""
 
-import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any, Self
 
 import numpy as np
-import pydantic
 
 from gym_agents.core.episode import Episode
-from gym_agents.core.errors import InputError, describe_error, unknown_name
-from gym_agents.core.importing import load
-from gym_agents.core.schema import Strict, validate
+from gym_agents.core.errors import InputError, unknown_name
+from gym_agents.core.importing import blamed, load
 from gym_agents.trainers.advantages import (
     anchors,
     branches,
@@ -24,6 +22,7 @@ from gym_agents.trainers.advantages import (
     teams,
 )
 from gym_agents.trainers.advantages.trajectories import ByTurn, Estimate, Groups, Values, trajectories_of
+from gym_agents.trainers.functions import later_parameters, options_for
 
 _FUNCTIONS: tuple[Callable[..., Any], ...] = (
     outcomes.grpo,
@@ -70,32 +69,23 @@ class Estimator:
             name, function = named, BUILT_IN.get(named) or load(named)
         else:
             raise InputError(unknown_name("advantage", named, [*BUILT_IN, "file.py:function"]))
-        parameters = _parameters(function)[1:]
-        fields: dict[str, Any] = {
-            each.name: (_checkable(each.annotation), ... if each.default is each.empty else each.default)
-            for each in parameters
-            if each.name not in SUPPLIED and each.kind not in (each.VAR_KEYWORD, each.VAR_POSITIONAL)
-        }
-        checked = validate(pydantic.create_model("Options", __base__=Strict, **fields), options, name)
+        checked = options_for(name, function, options, SUPPLIED)
         # A user's defaults stay in the function, since a recipe may have no way to write them.
-        known = {key: value for key, value in checked if name in BUILT_IN or key in options}
-        return cls(name, function, known, frozenset(SUPPLIED) & {each.name for each in parameters})
+        known = checked if name in BUILT_IN else {key: checked[key] for key in checked if key in options}
+        takes = frozenset(SUPPLIED) & {each.name for each in later_parameters(function)}
+        return cls(name, function, known, takes)
 
     def __call__(self, groups: Groups, **supplied: Any) -> Estimate:
         """Give an entry for every turn: a float, a list with one for each sampled token, or `None`."""
         arguments = {name: value for name, value in supplied.items() if name in self.takes} | self.options
-        try:
+        with nullcontext() if self.name in BUILT_IN else blamed(self.name):
             result = self.function(groups, **arguments)
-        except Exception as error:
-            if self.name in BUILT_IN:
-                raise
-            raise InputError(f"{self.name} failed: {describe_error(error)}") from error
         estimate = result if isinstance(result, Estimate) else Estimate(result)
         by_group = self._listed(estimate.advantages, len(groups), "groups")
-        advantages = [
-            list(map(self._by_turn, group, self._listed(given, len(group), f"episodes of {group[0].group}")))
-            for group, given in zip(groups, by_group, strict=True)
-        ]
+        advantages = []
+        for group, given in zip(groups, by_group, strict=True):
+            by_episode = self._listed(given, len(group), f"episodes of {group[0].group}")
+            advantages.append(list(map(self._by_turn, group, by_episode)))
         if self.name not in BUILT_IN and "values" in self.takes and estimate.targets is not None:
             self._require_shape(groups, estimate.targets, supplied["values"])
         return Estimate(advantages, estimate.targets)
@@ -135,25 +125,6 @@ class Estimator:
             found = type(given).__name__ if entries is None else len(entries)
             raise InputError(f"{self.name} must give an entry for each of the {count} {what}, not {found}.")
         return entries
-
-
-def _parameters(function: Callable[..., Any]) -> list[inspect.Parameter]:
-    try:
-        return list(inspect.signature(function, eval_str=True).parameters.values())
-    except NameError:
-        # A name that was imported for a type checker alone.
-        return list(inspect.signature(function).parameters.values())
-
-
-def _checkable(annotation: Any) -> Any:
-    """Give the type that an option is checked against. One that pydantic does not know takes anything."""
-    if annotation is inspect.Parameter.empty or isinstance(annotation, str):
-        return Any
-    try:
-        pydantic.TypeAdapter(annotation)
-    except pydantic.PydanticSchemaGenerationError:
-        return Any
-    return annotation
 
 
 def is_finite(advantages: Sequence[Sequence[Sequence[Any]]]) -> bool:

@@ -1,30 +1,30 @@
 """A user's curriculum, with its mistakes explained."""
 
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 from gym_agents.core.episode import Episode
-from gym_agents.core.errors import GymAgentsError, InputError, describe_error
-from gym_agents.core.importing import load
+from gym_agents.core.errors import GymAgentsError, InputError
+from gym_agents.core.importing import blamed, load
 from gym_agents.rollout.job import Job, Play, is_side_job, step_of
 from gym_agents.trainers.coaching.protocol import Coach
 from gym_agents.trainers.coaching.settings import OwnCurriculum
 from gym_agents.trainers.schedule import Step
 
+_OURS = (GymAgentsError,)
+
 
 class OwnCoach:
     def __init__(self, settings: OwnCurriculum) -> None:
         self._name = settings.coach
-        with self._explained():
+        with blamed(self._name, _OURS):
             self._coach: Coach = load(settings.coach)(**settings.options)
         for method in ("assign", "review"):
             if not callable(getattr(self._coach, method, None)):
                 raise InputError(f"{self._name} needs the method {method}.")
 
     def assign(self, step: Step, jobs: list[Job], play: Play) -> list[Job]:
-        with self._explained():
+        with blamed(self._name, _OURS):
             assigned = list(self._coach.assign(step, list(jobs), self._checked(step, play)))
             if [each.group for each in assigned] != [each.group for each in jobs]:
                 raise InputError(f"{self._name} must give a job for each that it gets, in the same group.")
@@ -33,7 +33,7 @@ class OwnCoach:
         return assigned
 
     def review(self, step: Step, episodes: list[Episode], play: Play) -> dict[str, Any]:
-        with self._explained():
+        with blamed(self._name, _OURS):
             figures = dict(self._coach.review(step, episodes, self._checked(step, play)) or {})
             json.dumps(figures, allow_nan=False)
         return {"curriculum": figures} if figures else {}
@@ -51,12 +51,3 @@ class OwnCoach:
             return play(jobs)
 
         return checked
-
-    @contextmanager
-    def _explained(self) -> Iterator[None]:
-        try:
-            yield
-        except GymAgentsError:
-            raise
-        except Exception as error:
-            raise InputError(f"{self._name} failed: {describe_error(error)}") from error

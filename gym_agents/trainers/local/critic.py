@@ -13,7 +13,7 @@ from gym_agents.trainers.advantages.normalising import Floats, split_like
 from gym_agents.trainers.advantages.trajectories import HEADS, ByTurn, Groups, Values, moves_of, opening_of
 from gym_agents.trainers.local.update import apply_gradients, micro_batches
 from gym_agents.trainers.losses import value_loss
-from gym_agents.trainers.rows import build_rows
+from gym_agents.trainers.rows import whole_rows
 from gym_agents.trainers.settings import Critic
 
 _ALL_SEATS = ""
@@ -56,16 +56,14 @@ class Critics:
             for batch in micro_batches(own, self._budget, as_tree=model.uses_tree):
                 with torch.no_grad():
                     outputs = model.predict(batch).outputs().double().cpu().numpy()
-                for reading, part in zip(
-                    batch, split_like(outputs, [each.turns for each in batch]), strict=True
-                ):
+                parts = split_like(outputs, [each.turns for each in batch])
+                for reading, part in zip(batch, parts, strict=True):
                     reading.values = part
         values = [[[np.empty((0, HEADS))] * len(episode.turns) for episode in group] for group in groups]
         for reading in readings:
+            number, place = reading.place
             for turn in set(reading.turns):
-                values[reading.place[0]][reading.place[1]][turn] = reading.values[
-                    np.equal(reading.turns, turn)
-                ]
+                values[number][place][turn] = reading.values[np.equal(reading.turns, turn)]
         for group, by_episode in zip(groups, values, strict=True):
             for episode, by_turn in zip(group, by_episode, strict=True):
                 _value_unread_moves(episode, by_turn)
@@ -93,9 +91,7 @@ class Critics:
         if self._settings.kind == "central":
             return _joint_transcript(episode, self.models[_ALL_SEATS])
         readings = []
-        for row in build_rows(
-            episode, [0.0 if turn.seat in episode.leads else None for turn in episode.turns]
-        ):
+        for row in whole_rows(episode):
             own = [index for index, turn in enumerate(episode.turns) if turn.seat == row.seat]
             critic = row.seat if self._settings.kind == "separate" else _ALL_SEATS
             readings.append(
@@ -113,9 +109,9 @@ def aim(readings: Sequence[Reading], targets: ByTurn) -> float | None:
         [np.empty((2, 0, HEADS)), *([each.targets, each.values] for each in readings)], axis=1
     )
     wanted, given = pairs[:, np.isfinite(pairs).all(0)]
-    return (
-        float(1 - np.var(wanted - given) / np.var(wanted)) if len(wanted) and np.var(wanted) > 1e-12 else None
-    )
+    if not (len(wanted) and np.var(wanted) > 1e-12):
+        return None
+    return float(1 - np.var(wanted - given) / np.var(wanted))
 
 
 def _value_unread_moves(episode: Episode, values: list[Floats]) -> None:

@@ -19,7 +19,7 @@ from gym_agents.trainers.stages import Sampled, Stage
 def frozen_agent(player: str, recipe: Recipe) -> NamedAgent:
     """Check the name of an agent that is not the run's own. A model among them is greedy."""
     sampling = Sampling(max_tokens=recipe.max_tokens)
-    return name_agent(player, sampling, base_url=None, attempts=1, device=recipe.device)
+    return name_agent(player, sampling, device=recipe.device)
 
 
 def policy_agent(

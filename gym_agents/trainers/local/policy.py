@@ -49,7 +49,7 @@ def _load(recipe: Recipe, checkpoint: Path | None) -> HFModel:
         targets = recipe.lora.target_modules
         config = peft.LoraConfig(
             r=recipe.lora.rank,
-            lora_alpha=recipe.lora.alpha or 2 * recipe.lora.rank,  # type: ignore[arg-type]
+            lora_alpha=recipe.lora.alpha_in_use,  # type: ignore[arg-type]
             target_modules=targets if isinstance(targets, str) else list(targets),
             task_type="CAUSAL_LM",
         )

@@ -18,7 +18,7 @@ from gym_agents.trainers.credit import with_costs
 from gym_agents.trainers.information import information_of
 from gym_agents.trainers.local.update import measure
 from gym_agents.trainers.losses import kl_divergence
-from gym_agents.trainers.rows import Row, build_rows
+from gym_agents.trainers.rows import Row, whole_rows
 from gym_agents.trainers.settings import Kl, Loss
 
 
@@ -26,20 +26,14 @@ def with_kl_rewards(
     group: Group, references: Mapping[str, HFModel], kl: Kl, temperature: float, budget: int
 ) -> list[Episode]:
     """Charge each sampled token of the learning seats for its divergence from the reference."""
-    rows = [
-        (episode, row)
-        for episode in group
-        for row in build_rows(
-            episode, [0.0 if turn.seat in episode.leads else None for turn in episode.turns]
-        )
-    ]
+    rows = [(episode, row) for episode in group for row in whole_rows(episode)]
     costs: dict[tuple[str, str, int], list[float]] = defaultdict(list)
     for name, reference in references.items():
         own = [(episode, row) for episode, row in rows if policy_of(episode.seats[row.seat].player) == name]
         measured = measure(reference, [row for _, row in own], temperature, budget)
         for (episode, row), (logprobs, _) in zip(own, measured, strict=True):
             sampled = torch.tensor(row.masked(row.logprobs))
-            divergences = kl_divergence(sampled, torch.tensor(logprobs), kl.form or "k1")
+            divergences = kl_divergence(sampled, torch.tensor(logprobs), kl.form_in_use)
             for turn, divergence in zip(row.masked(row.turns), divergences.tolist(), strict=True):
                 costs[episode.id, row.seat, turn].append(kl.weight * divergence)
     charged = []
@@ -89,11 +83,7 @@ def mutual_information(
     if len(prompts) < 2:
         return {}
     spans = [_reasoning(tokens.sampled, policy) for tokens in chosen]
-    rows = [
-        Row([*prompt, *span], [False] * len(prompt) + [True] * len(span))
-        for span in spans
-        for prompt in prompts
-    ]
+    rows = [Row.of_reply(prompt, span) for span in spans for prompt in prompts]
     scores = np.array([fmean(logprobs) for logprobs, _ in measure(policy, rows, 1.0, budget)])
     found = information_of(scores.reshape(len(spans), -1), [prompts.index(tokens.added) for tokens in chosen])
     return {"mutual_information": found.mutual_information, "retrieval_accuracy": found.retrieval_accuracy}

@@ -76,7 +76,4 @@ class LocalModels:
 
 
 def _rows(continuations: Sequence[Continuation]) -> list[Row]:
-    return [
-        Row([*context, *reply], [False] * len(context) + [True] * len(reply))
-        for context, reply in continuations
-    ]
+    return [Row.of_reply(context, reply) for context, reply in continuations]

@@ -8,18 +8,12 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from gym_agents.agents.prompt import Prompt
 from gym_agents.core.episode import Episode
-from gym_agents.core.errors import InfrastructureError, InputError
+from gym_agents.core.errors import InfrastructureError
 from gym_agents.core.files import atomic_file, json_line, read_versioned
 from gym_agents.core.hashing import derive_seed
-from gym_agents.core.schema import validate
-from gym_agents.models.naming import Hosting, name_model
 from gym_agents.rollout.players import learners_only
 from gym_agents.trainers.recipe import Recipe
-from gym_agents.trainers.rewards.costs import Format
-from gym_agents.trainers.rewards.introspection import Hindsight, Information, Uncertainty
-from gym_agents.trainers.rewards.judges import Pairwise
 from gym_agents.trainers.rewards.term import (
     Amount,
     Attempt,
@@ -31,46 +25,15 @@ from gym_agents.trainers.rewards.term import (
     first_totals,
     total_of,
 )
-from gym_agents.trainers.rewards.verdicts import POLICY, Judge
 from gym_agents.trainers.schedule import Step
-from gym_agents.trainers.stages import Reinforcement, Stage
+from gym_agents.trainers.stages import Reinforcement
 
 REWARDS = "rewards"
 LEDGER_FORMAT = 1
 
-_READ_TOTALS_ONLY = "grpo dr_grpo rloo reinforce_pp_baseline tree_grpo retry counterfactual dr_mas marginal"
 
 Payments = Mapping[str, Mapping[str, Amount]]
 """By seat and term."""
-
-
-def require_terms(stage: Stage, prompt: Prompt) -> None:
-    """Refuse a judge that is not there, and a term that the stage's estimator, plan or context cannot use."""
-    if not isinstance(stage, Reinforcement):
-        return
-    estimator, plan = stage.advantage["name"], stage.rollout.name
-    actor = prompt.context and prompt.context.actor
-    for name, term in stage.rewards.terms.items():
-        is_pairwise = isinstance(term, Pairwise)
-        reads_moves = isinstance(term, Format | Uncertainty | Information | Hindsight)
-        faults = {
-            f"it reads the moves that the policy writes, and {actor} writes them all": actor and reads_moves,
-            f"it moves credit between turns, and {estimator} reads only an episode's total. Use gigpo, rebn "
-            "or ppo": isinstance(term, Hindsight) and estimator in _READ_TOTALS_ONLY.split(),
-            "it compares attempts, so group_size must be at least 2": is_pairwise and stage.group_size < 2,
-            f"it ranks attempts, and the counterfactuals of rollout {plan} have no rank. Use a "
-            "rubric": is_pairwise and plan in ("counterfactual", "muted"),
-        }
-        for fault in filter(faults.get, faults):
-            raise InputError(f"rewards.{name}: {fault}.")
-        if isinstance(term, Judge) and term.model != POLICY:
-            try:
-                name_model(
-                    term.model, base_url=term.base_url, hosting=validate(Hosting, term.hosting, "hosting")
-                )
-            except InputError as error:
-                message = str(error).replace("--base-url", "base_url")
-                raise InputError(f"rewards.{name}: {message}") from None
 
 
 class Ledger:

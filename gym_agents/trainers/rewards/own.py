@@ -1,7 +1,8 @@
 """A user's `file.py:function` as a term."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from numbers import Real
 from typing import Any
 
@@ -9,7 +10,8 @@ import numpy as np
 from pydantic import Field
 
 from gym_agents.core.errors import InfrastructureError, InputError, describe_error
-from gym_agents.trainers.advantages.estimator import Estimator
+from gym_agents.core.importing import blamed, load
+from gym_agents.trainers.functions import options_for
 from gym_agents.trainers.rewards.term import Attempt, Failure, Occasion, Pay, Term
 
 
@@ -23,24 +25,23 @@ class Own(Term):
     def functions(self) -> list[str]:
         return [self.target]
 
-    def checked(self) -> Estimator:
-        """Load the function, and check the options against its parameters, as those of an estimator are."""
-        if "name" in self.options:
-            raise InputError(f"{self.target} cannot have an option called name.")
-        return Estimator.of({"name": self.target, **self.options})
+    def checked(self) -> Callable[[Attempt], Any]:
+        """Load the function, check the options against its parameters, and bind them."""
+        function = load(self.target)
+        options = options_for(self.target, function, self.options)
+        return partial(function, **{key: options[key] for key in self.options})
 
     def pay(self, attempts: Sequence[Attempt], occasion: Occasion) -> list[Pay]:
-        own = self.checked()
+        function = self.checked()
         pays: list[Pay] = []
         for each in attempts:
             try:
-                given = own.function(each, **own.options)
-                is_listed = isinstance(given, Iterable) and not isinstance(given, str | Mapping)
-                given = list(given) if is_listed else given
+                with blamed(self.target, passing=(InfrastructureError,)):
+                    given = function(each)
+                    if isinstance(given, Iterable) and not isinstance(given, str | Mapping):
+                        given = list(given)
             except InfrastructureError as error:
                 pays.append(Failure(describe_error(error)))
-            except Exception as error:
-                raise InputError(f"{self.target} failed: {describe_error(error)}") from error
             else:
                 pays.append(self._as_pay(given, each))
         return pays

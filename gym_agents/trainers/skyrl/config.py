@@ -1,26 +1,23 @@
 """A recipe as SkyRL's settings, and what cannot be put so. The keys are those of skyrl 0.5."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import jinja2
-import jinja2.meta
-
 from gym_agents.core.errors import InputError, require_count
 from gym_agents.rollout.players import policy_of
-from gym_agents.trainers.handover import VLLM_COLDEST, dotted, last_stage, refuse_decided, require_one_stage
-from gym_agents.trainers.protocol import refuse_the_rest
+from gym_agents.trainers.handover import (
+    dotted,
+    last_stage,
+    refuse_decided,
+    require_one_stage,
+    single_stage_faults,
+)
+from gym_agents.trainers.refusing import refuse_any, refuse_the_rest
 from gym_agents.trainers.schedule import Schedule
 from gym_agents.trainers.skyrl.rows import ENV_CLASS
 from gym_agents.trainers.stages import Reinforcement
 
-_RECIPE = """trainer trainer_options env env_options mix seats model seed lora max_tokens prompt.system
-    prompt.template prompt.choices template_options device bf16 gradient_checkpointing micro_batch_tokens
-    prefix_tree concurrency checkpoint_every"""
-_STAGE = """method steps tasks learning_rate max_grad_norm weight_decay updates epochs env env_options mix
-    seats group_size temperature advantage overflow loss.clip_low loss.clip_high loss.dual_clip
-    loss.aggregation loss.length loss.tis loss.kl"""
-_HONOURED = {*_RECIPE.split(), *(f"stage.{key}" for key in _STAGE.split())}
 _REDUCTIONS = {
     "token-mean": "token_mean",
     "seq-mean-token-mean": "sequence_mean",
@@ -34,42 +31,36 @@ def require_honoured(schedule: Schedule) -> tuple[str, Reinforcement]:
     """Give the one stage."""
     recipe = schedule.recipe
     name, stage = last_stage(recipe)
-    refuse_the_rest(recipe.model_copy(update={"stages": {name: stage}}), _HONOURED)
-    key, loss, options = f"stages.{name}", stage.loss, stage.estimator.options
-    learners = [
-        [each for each in venue.players.values() if policy_of(each) is not None]
-        for venue in schedule.venues[name]
-    ]
-    variables = jinja2.meta.find_undeclared_variables(
-        jinja2.Environment().parse(recipe.prompt.template or "")
-    )
-    faults = {
-        f"the advantage {stage.estimator.name}": stage.estimator.name not in ("grpo", "dr_grpo", "rloo"),
-        **{
-            f"{key}.advantage.{each}": options.get(each, usual) != usual
-            for each, usual in _ADVANTAGE_DEFAULTS.items()
-        },
-        f"{key}.loss.aggregation {loss.aggregation}": loss.aggregation not in _REDUCTIONS,
-        f"{key}.loss.kl as a reward": loss.kl and loss.kl.use == "reward",
-        f"{key}.updates that do not divide its tasks": stage.tasks % stage.updates,
-        "seats where the policy has more than one, or a name": any(each != ["train"] for each in learners),
-        "an hf: seat, whose model each episode would load": any(
-            each.startswith("hf:") for each in schedule.players(name)
-        ),
-        "a prompt.template that uses history": "history" in variables,
-        f"a temperature below vLLM's least, {VLLM_COLDEST}": stage.temperature < VLLM_COLDEST,
-        f"device {recipe.device}": recipe.device not in ("auto", "cuda"),
-        "a model that is a LoRA checkpoint; merge it": (Path(recipe.model) / "adapter_config.json").exists(),
-    }
-    for fault in filter(faults.get, faults):
-        raise InputError(f"The skyrl trainer cannot honour {fault}. Change it, or use `trainer: local`.")
+    refuse_the_rest(recipe, [name], "", "loss.kl")
+    refuse_any(recipe, _faults(schedule, name, stage))
     if not recipe.bf16 or stage.overflow != "score":
         raise InputError(
             "The skyrl trainer computes in bf16, and scores an episode that outgrows the context. "
-            f"To accept both, add: bf16=true {key}.overflow=score"
+            f"To accept both, add: bf16=true stages.{name}.overflow=score"
         )
     require_one_stage(recipe)
     return name, stage
+
+
+def _faults(schedule: Schedule, name: str, stage: Reinforcement) -> Iterator[str]:
+    key, loss, estimator = f"stages.{name}", stage.loss, stage.estimator
+    if estimator.name not in ("grpo", "dr_grpo", "rloo"):
+        yield f"the advantage {estimator.name}"
+    for option, usual in _ADVANTAGE_DEFAULTS.items():
+        if estimator.options.get(option, usual) != usual:
+            yield f"{key}.advantage.{option}"
+    if loss.aggregation not in _REDUCTIONS:
+        yield f"{key}.loss.aggregation {loss.aggregation}"
+    if loss.kl and loss.kl.use == "reward":
+        yield f"{key}.loss.kl as a reward"
+    if stage.tasks % stage.updates:
+        yield f"{key}.updates that do not divide its tasks"
+    for venue in schedule.venues[name]:
+        if [each for each in venue.players.values() if policy_of(each) is not None] != ["train"]:
+            yield "seats where the policy has more than one, or a name"
+    if schedule.recipe.prompt.is_whole:
+        yield "a prompt.template that uses history"
+    yield from single_stage_faults(schedule)
 
 
 def settings_of(
@@ -91,7 +82,7 @@ def settings_of(
     if loss.dual_clip:
         algorithm["clip_ratio_c"] = loss.dual_clip
     if loss.kl:
-        algorithm |= {"kl_loss_coef": loss.kl.weight, "kl_estimator_type": loss.kl.form or "k3"}
+        algorithm |= {"kl_loss_coef": loss.kl.weight, "kl_estimator_type": loss.kl.form_in_use}
     if loss.tis:
         algorithm[f"off_policy_correction.{loss.tis.level}_tis_ratio_clip_high"] = loss.tis.cap
     policy = {
@@ -101,7 +92,7 @@ def settings_of(
         "optimizer_config.max_grad_norm": stage.max_grad_norm,
     }
     if lora := recipe.lora:
-        policy["model.lora.rank"], policy["model.lora.alpha"] = lora.rank, lora.alpha or 2 * lora.rank
+        policy["model.lora.rank"], policy["model.lora.alpha"] = lora.rank, lora.alpha_in_use
         policy["model.lora.target_modules"] = lora.target_modules
         policy["model.lora.lora_sync_path"] = str(folder / "lora")
     fixed = {

@@ -88,14 +88,12 @@ class SkyrlEnv(BaseTextEnv):  # type: ignore[misc]
         self._episode = news
         return None
 
+    def _agent(self, player: str) -> Agent:
+        return self._relay if learns(player) else name_agent(player, self._sampling, device="cpu").build()
+
     def _play(self) -> None:
         try:
-            agents: dict[str, Agent] = {
-                player: self._relay
-                if learns(player)
-                else name_agent(player, self._sampling, base_url=None, attempts=1, device="cpu").build()
-                for player in set(self._job.players.values())
-            }
+            agents = {player: self._agent(player) for player in set(self._job.players.values())}
             self._relay.news.put(run_episodes([self._job], agents, concurrency=1)[0])
         except Exception as error:
             self._relay.news.put(error)

@@ -11,7 +11,7 @@ from gym_agents.core.errors import InfrastructureError, InputError, is_installed
 from gym_agents.core.files import write_json
 from gym_agents.core.outputs import claim_folder
 from gym_agents.rollout.run_folder import MANIFEST, RUN_FORMAT
-from gym_agents.trainers.handover import DRY_RUN, make_folder, template_of, write_parquet
+from gym_agents.trainers.handover import DRY_RUN, make_folder, model_source, template_of, write_parquet
 from gym_agents.trainers.protocol import Assignment
 from gym_agents.trainers.skyrl.config import require_honoured, settings_of
 from gym_agents.trainers.skyrl.rows import rows_of
@@ -24,8 +24,7 @@ class SkyrlTrainer:
         self._assignment, self._schedule = assignment, assignment.schedule
         self._name, self._stage = require_honoured(self._schedule)
         require_extra("skyrl", "skyrl_gym", "transformers")
-        model = Path(self._schedule.recipe.model)
-        self._model = str(model.resolve()) if model.is_dir() else self._schedule.recipe.model
+        self._model = model_source(self._schedule.recipe)
         self._rows, self._length = rows_of(self._schedule, self._model), _context_length(self._model)
         if self._length <= self._schedule.recipe.max_tokens:
             raise InputError(f"max_tokens leaves no room for a prompt in the model's {self._length} tokens.")

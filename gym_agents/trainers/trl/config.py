@@ -1,24 +1,19 @@
 """A stage as the arguments of TRL's `GRPOConfig`, and what cannot be put so."""
 
+from collections.abc import Iterator
 from typing import Any, Literal
 
-from gym_agents.core.errors import InputError
 from gym_agents.core.schema import Strict, validate
 from gym_agents.rollout.players import policy_of
 from gym_agents.trainers.handover import VLLM_COLDEST
-from gym_agents.trainers.protocol import refuse_the_rest
+from gym_agents.trainers.refusing import refuse_any, refuse_the_rest
 from gym_agents.trainers.schedule import Schedule
 from gym_agents.trainers.settings import Count, PositiveShare
 from gym_agents.trainers.stages import Reinforcement
 
-_RECIPE = """trainer trainer_options env env_options mix seats model seed lora max_tokens prompt.system
-    prompt.template prompt.history prompt.choices template_options evaluation device bf16
-    gradient_checkpointing micro_batch_tokens prefix_tree concurrency checkpoint_every"""
-_STAGE = """method steps tasks learning_rate schedule max_grad_norm weight_decay updates epochs env
-    env_options mix seats horizon run keep group_size temperature advantage rollout critic reward_scale
-    invalid_penalty overflow filter self_play mutual_information shuffle_rewards loss.clip_low loss.clip_high
-    loss.dual_clip loss.ratio loss.aggregation loss.length loss.tis loss.kl loss.entropy rewards"""
-_HONOURED = {*_RECIPE.split(), *(f"stage.{key}" for key in _STAGE.split())}
+_RECIPE_KEYS = "prompt.history evaluation"
+_STAGE_KEYS = """schedule horizon run keep rollout critic reward_scale invalid_penalty filter self_play
+    mutual_information shuffle_rewards rewards loss.ratio loss.kl loss.entropy"""
 
 
 class Options(Strict):
@@ -44,32 +39,40 @@ def options_of(schedule: Schedule) -> Options:
 
 def require_honoured(schedule: Schedule) -> None:
     recipe = schedule.recipe
-    refuse_the_rest(recipe, _HONOURED)
+    refuse_the_rest(recipe, recipe.stages, _RECIPE_KEYS, _STAGE_KEYS)
+    refuse_any(recipe, _faults(schedule))
+
+
+def _faults(schedule: Schedule) -> Iterator[str]:
+    recipe, use_vllm = schedule.recipe, options_of(schedule).use_vllm
     stages = {name: each for name, each in recipe.stages.items() if isinstance(each, Reinforcement)}
-    use_vllm = options_of(schedule).use_vllm
-    faults: dict[str, object] = {
-        "a recipe with no RL stage": not stages,
-        "a second RL stage with use_vllm": use_vllm and len(stages) > 1,
-        f"device {recipe.device}; choose a GPU with CUDA_VISIBLE_DEVICES": ":" in recipe.device,
-    }
+    if not stages:
+        yield "a recipe with no RL stage"
+    if use_vllm and len(stages) > 1:
+        yield "a second RL stage with use_vllm"
+    if ":" in recipe.device:
+        yield f"device {recipe.device}; choose a GPU with CUDA_VISIBLE_DEVICES"
     for name, stage in stages.items():
-        loss, key, estimator = stage.loss, f"stages.{name}.loss", stage.estimator
-        by_episode = estimator.options.get("weighting") == "trajectory"
-        by_episode &= estimator.name in ("grpo", "dr_grpo", "rloo")
-        faults |= {
-            f"a named policy in the seats of {name}": any(map(policy_of, schedule.players(name))),
-            f"{key}.kl.form k2 as a loss": loss.kl and (loss.kl.use, loss.kl.form) == ("loss", "k2"),
-            f"a temperature below vLLM's least, {VLLM_COLDEST}, in {name}": use_vllm
-            and stage.temperature < VLLM_COLDEST,
-            f"{key}.tis without use_vllm": loss.tis and not use_vllm,
-            f"{key}.dual_clip below 1 + clip_high": loss.dual_clip and loss.dual_clip < 1 + loss.clip_high,
-            f"{key}.entropy with seq-mean-token-mean": loss.entropy
-            and loss.aggregation == "seq-mean-token-mean",
-            f"{key}.ratio sequence with advantages that differ by turn": loss.ratio == "sequence"
-            and not by_episode,
-        }
-    for fault in filter(faults.get, faults):
-        raise InputError(f"The trl trainer cannot honour {fault}. Change it, or use `trainer: local`.")
+        if any(map(policy_of, schedule.players(name))):
+            yield f"a named policy in the seats of {name}"
+        if use_vllm and stage.temperature < VLLM_COLDEST:
+            yield f"a temperature below vLLM's least, {VLLM_COLDEST}, in {name}"
+        yield from (f"stages.{name}.loss.{fault}" for fault in _loss_faults(stage, use_vllm))
+
+
+def _loss_faults(stage: Reinforcement, use_vllm: bool) -> Iterator[str]:
+    loss, estimator = stage.loss, stage.estimator
+    if loss.kl and (loss.kl.use, loss.kl.form) == ("loss", "k2"):
+        yield "kl.form k2 as a loss"
+    if loss.tis and not use_vllm:
+        yield "tis without use_vllm"
+    if loss.dual_clip and loss.dual_clip < 1 + loss.clip_high:
+        yield "dual_clip below 1 + clip_high"
+    if loss.entropy and loss.aggregation == "seq-mean-token-mean":
+        yield "entropy with seq-mean-token-mean"
+    is_by_episode = estimator.name in ("grpo", "dr_grpo", "rloo")
+    if loss.ratio == "sequence" and not (is_by_episode and estimator.options["weighting"] == "trajectory"):
+        yield "ratio sequence with advantages that differ by turn"
 
 
 def arguments_of(schedule: Schedule, stage: Reinforcement) -> dict[str, Any]:

@@ -8,12 +8,12 @@ import numpy as np
 
 from gym_agents.core.episode import Episode
 from gym_agents.core.errors import InputError
-from gym_agents.rollout.players import learns
+from gym_agents.rollout.players import learners_only
 from gym_agents.trainers.advantages.estimator import is_finite
 from gym_agents.trainers.advantages.normalising import Floats
 from gym_agents.trainers.advantages.trajectories import HEADS, ByTurn
 from gym_agents.trainers.credit import batch_of, estimate, returns_differ, rows_of
-from gym_agents.trainers.rows import Row, build_rows
+from gym_agents.trainers.rows import Row, whole_rows
 from gym_agents.trainers.stages import Reinforcement
 
 
@@ -38,8 +38,7 @@ class Lessons:
 
 def rows_by_name(episode: Episode) -> dict[str, Row]:
     """Give the rows of an episode's learning seats, with every sampled id in the mask."""
-    marks = [0.0 if learns(episode.seats[turn.seat].player) else None for turn in episode.turns]
-    return {_name(episode, row): row for row in build_rows(episode, marks)}
+    return {_name(episode, row): row for row in whole_rows(learners_only(episode))}
 
 
 def prompt_length(row: Row) -> int:

@@ -90,4 +90,4 @@ class Cast:
 
 def outside_agent(player: str, recipe: Recipe) -> NamedAgent:
     """Check the name of an agent that is not the run's own."""
-    return name_agent(player, Sampling(max_tokens=recipe.max_tokens), base_url=None, attempts=1, device="cpu")
+    return name_agent(player, Sampling(max_tokens=recipe.max_tokens), device="cpu")

@@ -1,53 +1,39 @@
 """Which recipes verl can honour."""
 
-from pathlib import Path
+from collections.abc import Iterator
 
-from gym_agents.core.errors import InputError
 from gym_agents.rollout.players import policy_of
-from gym_agents.trainers.handover import VLLM_COLDEST, last_stage, require_one_stage
-from gym_agents.trainers.protocol import refuse_the_rest
+from gym_agents.trainers.handover import last_stage, require_one_stage, single_stage_faults
+from gym_agents.trainers.refusing import refuse_any, refuse_the_rest
 from gym_agents.trainers.schedule import Schedule
+from gym_agents.trainers.stages import Reinforcement
 
-_OF_RECIPE = (
-    "trainer trainer_options env env_options mix seats model seed lora max_tokens template_options "
-    "prompt.system prompt.template prompt.history prompt.choices "
-    "evaluation device bf16 gradient_checkpointing micro_batch_tokens prefix_tree concurrency "
-    "checkpoint_every"
-)
-_OF_STAGE = (
-    "method steps tasks learning_rate max_grad_norm weight_decay updates epochs env env_options mix seats "
-    "horizon group_size temperature advantage rollout reward_scale invalid_penalty overflow filter "
-    "shuffle_rewards critic.learning_rate critic.clip critic.warmup loss.clip_low loss.clip_high "
-    "loss.dual_clip loss.ratio loss.aggregation loss.length loss.tis loss.entropy loss.kl.weight loss.kl.form"
-)
-HONOURED = {*_OF_RECIPE.split(), *(f"stage.{key}" for key in _OF_STAGE.split())}
+_RECIPE_KEYS = "prompt.history evaluation"
+_STAGE_KEYS = """horizon rollout reward_scale invalid_penalty filter shuffle_rewards critic.learning_rate
+    critic.clip critic.warmup loss.ratio loss.entropy loss.kl.weight loss.kl.form"""
 _SEVERAL_HEADS = ("duca", "hae")
 
 
 def require_honoured(schedule: Schedule) -> None:
     recipe = schedule.recipe
     name, stage = last_stage(recipe)
-    refuse_the_rest(recipe.model_copy(update={"stages": {name: stage}}), HONOURED)
-    loss, players, estimator = stage.loss, schedule.players(name), stage.estimator.name
-    own_weights = ", ".join(filter(policy_of, players))
-    faults = {
-        f"seats with weights of their own ({own_weights}), since verl holds one policy": own_weights,
-        "an hf: seat. Serve that model, and seat it as vllm: or openai:": any(
-            player.startswith("hf:") for player in players
-        ),
-        f"{estimator}, which needs several value heads where verl has one": estimator in _SEVERAL_HEADS,
-        "a critic with LoRA or in float32. Set `lora: null` and `bf16: true`": stage.critic
-        and (recipe.lora or not recipe.bf16),
-        f"device {recipe.device}, since Ray gives it its GPUs": recipe.device not in ("auto", "cuda"),
-        f"a temperature below vLLM's least, {VLLM_COLDEST}": stage.temperature < VLLM_COLDEST,
-        "loss.aggregation: token-sum-norm": loss.aggregation == "token-sum-norm",
-        "a sequence ratio with a dual clip. Set loss.dual_clip to null": loss.ratio == "sequence"
-        and loss.dual_clip,
-        "a lora.alpha that is not a whole number": recipe.lora and (recipe.lora.alpha or 0) % 1,
-        "an adapter as `model`. Merge it first, with `gym-agents merge`": Path(
-            recipe.model, "adapter_config.json"
-        ).exists(),
-    }
-    for fault in filter(faults.get, faults):
-        raise InputError(f"The verl trainer cannot honour {fault}.")
+    refuse_the_rest(recipe, [name], _RECIPE_KEYS, _STAGE_KEYS)
+    refuse_any(recipe, _faults(schedule, name, stage))
     require_one_stage(recipe)
+
+
+def _faults(schedule: Schedule, name: str, stage: Reinforcement) -> Iterator[str]:
+    recipe, loss = schedule.recipe, stage.loss
+    if own_weights := ", ".join(filter(policy_of, schedule.players(name))):
+        yield f"seats with weights of their own ({own_weights}), since verl holds one policy"
+    if stage.estimator.name in _SEVERAL_HEADS:
+        yield f"{stage.estimator.name}, which needs several value heads where verl has one"
+    if stage.critic and (recipe.lora or not recipe.bf16):
+        yield "a critic with LoRA or in float32 (set `lora: null` and `bf16: true`)"
+    if loss.aggregation == "token-sum-norm":
+        yield "loss.aggregation: token-sum-norm"
+    if loss.ratio == "sequence" and loss.dual_clip:
+        yield "a sequence ratio with a dual clip (set loss.dual_clip to null)"
+    if recipe.lora and recipe.lora.alpha_in_use % 1:
+        yield "a lora.alpha that is not a whole number"
+    yield from single_stage_faults(schedule)

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from gym_agents.core.errors import InputError, require_count
-from gym_agents.trainers.handover import dotted, last_stage, refuse_decided
+from gym_agents.trainers.handover import dotted, last_stage, model_source, refuse_decided
 from gym_agents.trainers.recipe import Recipe
 from gym_agents.trainers.stages import Reinforcement
 
@@ -118,7 +118,7 @@ def _policy(recipe: Recipe, stage: Reinforcement) -> dict[str, Any]:
         targets = lora.target_modules
         settings |= {
             f"{_MODEL}.lora_rank": lora.rank,
-            f"{_MODEL}.lora_alpha": int(lora.alpha or 2 * lora.rank),
+            f"{_MODEL}.lora_alpha": int(lora.alpha_in_use),
             f"{_MODEL}.target_modules": targets if isinstance(targets, str) else list(targets),
         }
     if not recipe.bf16:
@@ -146,7 +146,7 @@ def _loss(recipe: Recipe, stage: Reinforcement) -> dict[str, Any]:
         "use_kl_loss": loss.kl is not None,
     }
     if loss.kl:
-        actor |= {"kl_loss_coef": loss.kl.weight, "kl_loss_type": loss.kl.form or "k3"}
+        actor |= {"kl_loss_coef": loss.kl.weight, "kl_loss_type": loss.kl.form_in_use}
     settings = {f"{_ACTOR}.{key}": value for key, value in actor.items()}
     if loss.tis:
         settings["algorithm.rollout_correction.rollout_is"] = loss.tis.level
@@ -167,9 +167,7 @@ def _critic(recipe: Recipe, stage: Reinforcement) -> dict[str, Any]:
 
 def _trained(recipe: Recipe, stage: Reinforcement, model: str, owner: str, rate: float) -> dict[str, Any]:
     return {
-        f"{model}.path": literal(
-            Path(recipe.model).resolve() if Path(recipe.model).is_dir() else recipe.model
-        ),
+        f"{model}.path": literal(model_source(recipe)),
         f"{model}.enable_gradient_checkpointing": recipe.gradient_checkpointing,
         f"{owner}.use_dynamic_bsz": True,
         f"{owner}.optim.lr": rate,
