@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from gym_agents.benchmarks.checks.suite import check
     from gym_agents.benchmarks.comparison import compare
     from gym_agents.benchmarks.evaluation import evaluate
-    from gym_agents.benchmarks.export import export
+    from gym_agents.benchmarks.export.writing import export
     from gym_agents.benchmarks.report.viewing import view
     from gym_agents.benchmarks.rescoring.audit import rescore
     from gym_agents.benchmarks.round_robin import tournament
@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from gym_agents.core.game import GameOutcome, TextGame
     from gym_agents.envs.scaffold.package import new
     from gym_agents.envs.team.workflow import Workflow
+    from gym_agents.models.merge import merge_checkpoint
     from gym_agents.rollout.run_folder import read_episodes
     from gym_agents.synthesis.authored.job import synth_gate
     from gym_agents.synthesis.bugs.job import synth_bugs
@@ -77,6 +78,7 @@ __all__ = [
     "list_envs",
     "list_recipes",
     "make",
+    "merge_checkpoint",
     "new",
     "parse_tool_call",
     "quickstart",
@@ -103,9 +105,10 @@ _LAZY = {
     "estimate_advantages": "trainers.stored",
     "evaluate": "benchmarks.evaluation",
     "evaluate_suite": "benchmarks.suites.playing",
-    "export": "benchmarks.export",
+    "export": "benchmarks.export.writing",
     "freeze_suite": "benchmarks.suites.freezing",
     "list_recipes": "trainers.catalog",
+    "merge_checkpoint": "models.merge",
     "new": "envs.scaffold.package",
     "quickstart": "trainers.quickstart",
     "read_episodes": "rollout.run_folder",

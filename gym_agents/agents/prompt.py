@@ -12,7 +12,6 @@ import pydantic
 
 from gym_agents.agents.context.page import conversation, record_of, shown_in
 from gym_agents.agents.context.settings import Context, Help, merged
-from gym_agents.agents.protocol import SHOWN as SHOWN
 from gym_agents.agents.protocol import View
 from gym_agents.core.episode import Seat, Turn
 from gym_agents.core.errors import InputError, unknown_name

@@ -8,6 +8,8 @@ from gym_agents.core.episode import Tokens, Turn
 
 SHOWN = "shown"
 """In a turn's extras, the text that stood for its observation, where they differ."""
+CRASH = "crash"
+"""In a turn's extras, what the seat's agent raised. The seat does nothing from that turn on."""
 
 
 @dataclass(frozen=True, slots=True)

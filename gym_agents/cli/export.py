@@ -11,7 +11,6 @@ from gym_agents.cli.shared import json_flag, print_json
 @click.argument("run")
 @click.option(
     "--format",
-    "form",
     metavar="NAME",
     default="chat",
     show_default=True,
@@ -23,11 +22,11 @@ from gym_agents.cli.shared import json_flag, print_json
 @click.option("--attempt", type=int, help="Only this attempt at each task.  [default: all; 0 for swe-bench]")
 @click.option("--rows", metavar="episodes|turns", help="What a table's row is.  [default: episodes]")
 @json_flag
-def command(run: str, form: str, out: str | None, as_json: bool, **settings: Any) -> None:
+def command(run: str, out: str | None, as_json: bool, **settings: Any) -> None:
     """Write a run in a format that another tool reads."""
-    from gym_agents.benchmarks.export import export
+    from gym_agents.benchmarks.export.writing import export
 
-    done = export(run, form, out, **settings)
+    done = export(run, out, **settings)
     if done.errors:
         click.echo(
             f"{done.errors} episodes ended in errors and are left out. Resume the run to play them.", err=True

@@ -3,7 +3,6 @@
 import click
 
 from gym_agents.cli.shared import json_flag, print_json, stdout_kept_clean
-from gym_agents.core.errors import require_extra
 
 
 @click.command("merge")
@@ -13,8 +12,7 @@ from gym_agents.core.errors import require_extra
 @json_flag
 def command(checkpoint: str, out: str, dtype: str, as_json: bool) -> None:
     """Merge a LoRA checkpoint into a plain model folder, for serving."""
-    require_extra("train", "torch", "transformers", "peft")
-    from gym_agents.models.hf.export import merge_checkpoint
+    from gym_agents.models.merge import merge_checkpoint
 
     with stdout_kept_clean():
         folder = merge_checkpoint(checkpoint, out, dtype=dtype)

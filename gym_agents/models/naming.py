@@ -1,8 +1,9 @@
 """From a name such as `hf:MODEL` to a model, and to the settings that a job records for it."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -35,8 +36,27 @@ class NamedModel:
     load: Callable[[], Model]
 
 
+def load_model(
+    name: str,
+    *,
+    base_url: str | None = None,
+    device: str = "auto",
+    template_options: Mapping[str, Any] | None = None,
+) -> Model:
+    """Load `hf:MODEL_OR_CHECKPOINT`, `vllm:MODEL` or `openai:MODEL`, as for a `ChatAgent`.
+
+    `template_options` sets variables of the chat template, such as `enable_thinking`.
+    """
+    return name_model(name, base_url=base_url, device=device, template_options=template_options).load()
+
+
 def name_model(
-    name: str, *, base_url: str | None = None, device: str = "auto", hosting: Hosting | None = None
+    name: str,
+    *,
+    base_url: str | None = None,
+    device: str = "auto",
+    hosting: Hosting | None = None,
+    template_options: Mapping[str, Any] | None = None,
 ) -> NamedModel:
     """Check a name and its settings without loading any weights."""
     kind, _, model = name.partition(":")
@@ -51,15 +71,20 @@ def name_model(
     if kind == "openai":
         from gym_agents.models.openai import OpenAIModel
 
+        if template_options:
+            raise InputError(
+                "template_options are for hf: and vllm:. An openai: server has its own template."
+            )
         served = OpenAIModel(model, base_url, **given)
         return NamedModel(recorded | {"base_url": served.base_url}, lambda: served)
     if kind == "vllm":
         require_extra("vllm", "transformers")
         from gym_agents.models.connection import checked_url
-        from gym_agents.models.vllm import VLLMModel
+        from gym_agents.models.vllm.model import VLLMModel
 
         url = checked_url(base_url)
-        return NamedModel(recorded | {"base_url": url}, lambda: VLLMModel(model, url, **given))
+        connect = partial(VLLMModel, model, url, template_options=template_options, **given)
+        return NamedModel(recorded | {"base_url": url}, connect)
     require_extra("train", "torch", "transformers", "peft")
     from gym_agents.models.hf.loading import verify_model
     from gym_agents.models.hf.model import HFModel
@@ -68,7 +93,7 @@ def name_model(
     verify_model(model)
     weights = sorted(Path(model).glob("*.safetensors")) if Path(model).is_dir() else []
     settings = {"name": name, "weights": digest_files(weights) if weights else None}
-    return NamedModel(settings, lambda: HFModel.load(model, device))
+    return NamedModel(settings, lambda: HFModel.load(model, device, template_options=template_options))
 
 
 def is_served(name: object) -> bool:

@@ -2,8 +2,7 @@
 
 from gym_agents.core.executor import executing
 from gym_agents.rollout.counterfactual import counterfactual_values
-from gym_agents.rollout.job import Change, Job
-from gym_agents.rollout.loop import Rollout
+from gym_agents.rollout.job import Job
 from gym_agents.rollout.runner import run_episodes
 
-__all__ = ["Change", "Job", "Rollout", "counterfactual_values", "executing", "run_episodes"]
+__all__ = ["Job", "counterfactual_values", "executing", "run_episodes"]

@@ -4,7 +4,7 @@ import contextlib
 import math
 from dataclasses import replace
 
-from gym_agents.agents.own.agent import CRASH
+from gym_agents.agents.protocol import CRASH
 from gym_agents.core.episode import Ending, Episode, Task
 from gym_agents.core.errors import InfrastructureError, InputError, describe_error
 from gym_agents.core.executor import WorkerLost

@@ -12,7 +12,7 @@ from gym_agents.agents.chat import DemonstratingAgent
 from gym_agents.core.episode import HELPED
 from gym_agents.models.hf.model import HFModel
 from gym_agents.models.protocol import Sampling
-from gym_agents.models.vllm import VLLMModel
+from gym_agents.models.vllm.model import VLLMModel
 from gym_agents.rollout import Job, run_episodes
 from gym_agents.trainers.rows import build_rows
 from tests.support.context import LEDGER, play, save_asking_model

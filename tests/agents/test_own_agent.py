@@ -18,7 +18,7 @@ from gym_agents import (
     tournament,
 )
 from gym_agents.agents import Reply, as_opponent
-from gym_agents.agents.own import CRASH
+from gym_agents.agents.protocol import CRASH
 from tests.support.commands import run
 
 

@@ -11,7 +11,8 @@ import pytest
 
 import gym_agents
 from gym_agents import InputError, evaluate, parse_tool_call, read_episodes, tournament
-from gym_agents.agents.own import EpisodeOver, sitting
+from gym_agents.agents import EpisodeOver
+from gym_agents.agents.own import sitting
 from gym_agents.cli import main
 from tests.support.commands import ROOT, whole_lines
 

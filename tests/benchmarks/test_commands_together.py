@@ -49,7 +49,7 @@ def test_success_that_was_never_reported_is_nowhere_shown_as_failure(capsys):
     ):
         assert (row["success_rate"], row["interval"], row["mean_reward"]) == (None, None, 4)
     assert [view("good", outcome=each).matched for each in ("failed", "unjudged")] == [0, 20]
-    with Path(export("good", "csv").out).open(encoding="utf-8-sig") as file:
+    with Path(export("good", format="csv").out).open(encoding="utf-8-sig") as file:
         assert {row["outcome"] for row in csv.DictReader(file)} == {"unjudged"}
     evaluate(LADDER, "noop", "bad", **settings)
     out = cli(capsys, "compare bad good")[1]

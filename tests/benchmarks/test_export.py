@@ -90,7 +90,7 @@ def tool_run(tmp_path_factory):
 
 
 def test_tool_calls_are_native_and_answered_under_their_ids(tool_run):
-    export(tool_run, "openai")
+    export(tool_run, format="openai")
     for record, episode in zip(lines_of(tool_run / "openai.jsonl"), read_episodes(tool_run), strict=True):
         assert record.keys() == {"messages", "tools"}
         assert [each["function"] for each in record["tools"]] == list(episode.seats["agent_0"].tools)
@@ -111,7 +111,7 @@ def test_datasets_and_trl_read_the_conversations(tool_run, tmp_path):
     datasets, trl = pytest.importorskip("datasets"), pytest.importorskip("trl")
     import transformers
 
-    path = export(tool_run, "chat", tmp_path / "chat.jsonl").out
+    path = export(tool_run, tmp_path / "chat.jsonl", format="chat").out
     rows = datasets.Dataset.from_json(path, cache_dir=str(tmp_path / "cache"))
     tokenizer = transformers.AutoTokenizer.from_pretrained(SAMPLES / "model")
     tokenizer.chat_template = (Path(trl.__file__).parent / "chat_templates/qwen3.jinja").read_text()
@@ -154,11 +154,11 @@ def test_the_train_split_brings_no_warning(tmp_path):
 def test_parquet_keeps_text_and_types(tmp_path):
     parquet = pytest.importorskip("pyarrow.parquet")
     evaluate(ENV, saying("=1+1", "é\0\ud800"), tmp_path / "rude", tasks=2, concurrency=1)
-    turns = parquet.read_table(export(tmp_path / "rude", "parquet", rows="turns").out).to_pydict()
+    turns = parquet.read_table(export(tmp_path / "rude", format="parquet", rows="turns").out).to_pydict()
     assert turns["reply"][:2] == ["=1+1", "é\0\ufffd"]
     assert (turns["valid"][:3], turns["reward"]) == ([False, False, True], [0, 0, 0, 0, 0, 1] * 2)
     evaluate(ENV, ChatAgent(Listener()), tmp_path / "model", tasks=1)
-    [row] = parquet.read_table(export(tmp_path / "model", "parquet").out).to_pylist()
+    [row] = parquet.read_table(export(tmp_path / "model", format="parquet").out).to_pylist()
     assert [row[name] for name in ("success", "turns", "prompt_tokens", "cost")] == [True, 4, 28, None]
 
 
@@ -166,7 +166,7 @@ def test_no_csv_cell_is_a_formula_whichever_separator_is_assumed(tmp_path):
     replies = ["=1+1", " +1", "\t@SUM(A1)", 'a;"-1', "a\r\n=1", "\uff1d1", 'é, "a-b"', "\U0001f600" * 20_000]
     evaluate(ENV, saying(*replies), tmp_path, tasks=1)
     edit_episodes(tmp_path, lambda episodes: put(episodes[0], "turns.0.rewards.task", -0.5))
-    text = Path(export(tmp_path, "csv", rows="turns").out).read_bytes().decode("utf-8-sig")
+    text = Path(export(tmp_path, format="csv", rows="turns").out).read_bytes().decode("utf-8-sig")
     rows = list(csv.DictReader(io.StringIO(text, newline="")))
     expected = ["'=1+1", "' +1", "\t'@SUM(A1)", "a;'\"-1", "a\r\n'=1", "'\uff1d1", 'é, "a-b"']
     assert [row["reply"] for row in rows] == [*expected, "\U0001f600" * 16_000 + " [cut]"]
@@ -180,10 +180,10 @@ def test_no_csv_cell_is_a_formula_whichever_separator_is_assumed(tmp_path):
 
 def test_a_tournament_is_one_table(tmp_path):
     tournament("Bargaining-v0", ["script:firm", "oracle"], tmp_path, tasks=2)
-    with Path(export(tmp_path, "csv").out).open(encoding="utf-8-sig") as file:
+    with Path(export(tmp_path, format="csv").out).open(encoding="utf-8-sig") as file:
         assert [row["run"] for row in csv.DictReader(file)] == ["runs/0-1"] * 2 + ["runs/1-0"] * 2
     with pytest.raises(InputError, match="part of the run"):
-        export(tmp_path, "csv", tmp_path / "runs/0-1/episodes.jsonl")
+        export(tmp_path, tmp_path / "runs/0-1/episodes.jsonl", format="csv")
 
 
 def test_a_failed_export_leaves_the_earlier_file(tmp_path):

@@ -125,4 +125,4 @@ def test_a_suite_shows_each_entry_and_the_mean_over_them(tmp_path):
         (tmp_path / "run/report.html").read_text().partition("<td>Overall</td>")[2].partition("</tr>")[0]
     )
     assert f"{summary.interval[0]:.1%} to 100.0%" in overall
-    assert export(tmp_path / "run", "csv").records == 4
+    assert export(tmp_path / "run", format="csv").records == 4

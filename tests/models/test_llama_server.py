@@ -9,7 +9,7 @@ from gym_agents import ContextOverflow, InputError, evaluate, read_episodes
 from gym_agents.models import Message, Request, Sampling
 from gym_agents.models.hf.model import HFModel
 from gym_agents.models.openai import OpenAIModel
-from gym_agents.models.vllm import VLLMModel
+from gym_agents.models.vllm.model import VLLMModel
 from tests.support.adapters import ask
 from tests.support.commands import ROOT
 from tests.support.models import REAL_MODEL

@@ -2,10 +2,10 @@ import pytest
 import transformers
 
 from gym_agents import InputError
-from gym_agents.models import Message, Request, Sampling
+from gym_agents.models import Message, Request, Sampling, load_model
 from gym_agents.models.hf.model import HFModel
 from gym_agents.models.template import ChatTemplate
-from gym_agents.models.vllm import VLLMModel
+from gym_agents.models.vllm.model import VLLMModel
 from tests.support.adapters import ask
 from tests.support.models import CHATML, tiny_network, tiny_tokenizer
 from tests.support.qwen3 import (
@@ -106,3 +106,15 @@ def test_each_of_a_tokenizers_named_templates_gets_the_options():
 def test_an_option_that_would_do_nothing_is_refused(options, reason):
     with pytest.raises(InputError, match=reason):
         ChatTemplate(tiny_tokenizer("{{ enable_thinking }}{{ tools }}" + CHATML), template_options=options)
+
+
+def test_a_model_loaded_by_name_has_its_template_options(tmp_path):
+    tokenizer = qwen3_tokenizer()
+    tokenizer.save_pretrained(tmp_path)
+    tiny_network(vocab_size=270).save_pretrained(tmp_path)
+    options, chat = {"enable_thinking": False}, [{"role": "user", "content": "hi"}]
+    model = load_model(f"hf:{tmp_path}", device="cpu", template_options=options)
+    added = list(ask(model, HI).tokens.added)
+    assert added == native_ids(tokenizer, chat, **options) != native_ids(tokenizer, chat)
+    with pytest.raises(InputError, match="template_options are for hf: and vllm:"):
+        load_model("openai:any", template_options=options)

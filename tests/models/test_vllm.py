@@ -16,7 +16,7 @@ from gym_agents.models import Message, Request, Sampling
 from gym_agents.models.hf.model import HFModel
 from gym_agents.models.openai import OpenAIModel
 from gym_agents.models.template import ChatTemplate
-from gym_agents.models.vllm import VLLMModel
+from gym_agents.models.vllm.model import VLLMModel
 from gym_agents.rollout.job import Job
 from gym_agents.rollout.runner import run_episodes
 from tests.support.adapters import ask, save_adapter, scored_by

@@ -12,7 +12,7 @@ import pytest
 from gym_agents import ContextOverflow, InputError, evaluate, read_episodes
 from gym_agents.models import Message, Request, Sampling
 from gym_agents.models.template import ChatTemplate
-from gym_agents.models.vllm import VLLMModel
+from gym_agents.models.vllm.model import VLLMModel
 from tests.support.adapters import ask, save_adapter, scored_by
 from tests.support.commands import ROOT
 from tests.support.models import tiny_network

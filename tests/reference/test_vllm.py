@@ -9,7 +9,7 @@ import transformers
 from gym_agents import ContextOverflow, InputError
 from gym_agents.models import Message, Request
 from gym_agents.models.template import ChatTemplate
-from gym_agents.models.vllm import VLLMModel
+from gym_agents.models.vllm.model import VLLMModel
 from tests.support.adapters import ask
 from tests.support.models import CHATML, REAL_MODEL
 from tests.support.server import serve

@@ -7,8 +7,10 @@ import pytest
 
 import gym_agents
 from gym_agents import ContextOverflow, Ending, Episode, InputError, Outcome, ReplayError, Task, Tokens
-from gym_agents.agents import Aside, NoopAgent, OracleAgent, RandomAgent, Reply
-from gym_agents.rollout import Job, Rollout, run_episodes
+from gym_agents.agents import NoopAgent, OracleAgent, RandomAgent, Reply
+from gym_agents.agents.protocol import Aside
+from gym_agents.rollout import Job, run_episodes
+from gym_agents.rollout.loop import Rollout
 from tests.support.envs import Countdown, Sums
 
 

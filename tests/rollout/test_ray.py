@@ -56,7 +56,8 @@ def test_episodes_equal_those_of_one_process(cluster, tiny_world, tmp_path):
         import json, os, sys
         from gym_agents import InputError, Task, register
         from gym_agents.agents.scripted import OracleAgent, RandomAgent
-        from gym_agents.rollout import Change, Job, executing, run_episodes
+        from gym_agents.rollout import Job, executing, run_episodes
+        from gym_agents.rollout.job import Change
         from tests.support import envs
 
         class Own(envs.Countdown):

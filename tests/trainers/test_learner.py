@@ -14,7 +14,7 @@ import gym_agents
 from benchmarks.tiny_tasks import Doors, Signals
 from gym_agents import GameOutcome, InfrastructureError, InputError, Outcome, evaluate, read_episodes, train
 from gym_agents.benchmarks.report.results import first_and_last
-from gym_agents.trainers.advantages import Estimate
+from gym_agents.trainers import Estimate
 from gym_agents.trainers.local import critic, learner
 from gym_agents.trainers.local.players import Players
 from gym_agents.trainers.recipe import load_recipe

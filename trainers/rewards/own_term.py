@@ -1,6 +1,6 @@
 """A term gets one learning seat's attempt, and gives a number, or one for each of its turns."""
 
-from gym_agents.trainers.rewards import Attempt
+from gym_agents.trainers import Attempt
 
 
 def repeats(attempt: Attempt, cost: float = 0.1) -> list[float]:

@@ -12,12 +12,9 @@ from gym_agents.agents.options import without_secrets
 from gym_agents.agents.own.shape import Shape
 from gym_agents.agents.own.sitting import LoopSitting, Sitting
 from gym_agents.agents.own.task import Answer, EpisodeOver
-from gym_agents.agents.protocol import Reply, View
+from gym_agents.agents.protocol import CRASH, Reply, View
 from gym_agents.core.episode import Episode
 from gym_agents.core.errors import ContextOverflow, InfrastructureError, InputError
-
-CRASH = "crash"
-"""In a turn's extras, what the seat's agent raised. The seat does nothing from that turn on."""
 
 _log = logging.getLogger("gym_agents.agents")
 

@@ -7,9 +7,8 @@ from dataclasses import dataclass
 from typing import Any, NoReturn
 
 from gym_agents.agents.context.page import record_of, shown_in
-from gym_agents.agents.own import CRASH
 from gym_agents.agents.prompt import Prompt
-from gym_agents.agents.protocol import View
+from gym_agents.agents.protocol import CRASH, View
 from gym_agents.core.actions import ToolCall, extract_action, parse_tool_call
 from gym_agents.core.episode import HELPED, Seat, Turn
 from gym_agents.core.errors import InvalidAction

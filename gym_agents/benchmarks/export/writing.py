@@ -50,9 +50,9 @@ class Export:
 
 def export(
     run: str | os.PathLike[str],
-    format: str = "chat",
     out: str | os.PathLike[str] | None = None,
     *,
+    format: str = "chat",
     keep: str | None = None,
     seats: str | Sequence[str] = (),
     attempt: int | None = None,

@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from typing import Any
 
-from gym_agents.agents.own import CRASH
+from gym_agents.agents.protocol import CRASH
 from gym_agents.core.episode import HELPED, Episode
 
 _STEP = 1.01

@@ -1,5 +1,1 @@
 """A vLLM server as a model: token ids in and out. It needs a tokenizer, and no torch."""
-
-from gym_agents.models.vllm.model import VLLMModel
-
-__all__ = ["VLLMModel"]

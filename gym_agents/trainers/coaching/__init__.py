@@ -1,5 +1,1 @@
 """Coaches choose what a step practises and what it is told. See docs/curricula.md and docs/experience.md."""
-
-from gym_agents.trainers.coaching.protocol import Coach
-
-__all__ = ["Coach"]

@@ -9,7 +9,7 @@ from gym_agents.agents.context.companions import Companions
 from gym_agents.agents.protocol import Agent
 from gym_agents.core.errors import InputError
 from gym_agents.models.hf.model import HFModel
-from gym_agents.models.vllm import VLLMModel
+from gym_agents.models.vllm.model import VLLMModel
 from gym_agents.rollout.players import kind_of, policy_of
 from gym_agents.trainers.local.checkpoints import policy_folder, save_snapshot
 from gym_agents.trainers.local.players import policy_agent

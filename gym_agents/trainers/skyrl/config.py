@@ -15,7 +15,7 @@ from gym_agents.trainers.handover import (
 )
 from gym_agents.trainers.refusing import refuse_any, refuse_the_rest
 from gym_agents.trainers.schedule import Schedule
-from gym_agents.trainers.skyrl.rows import ENV_CLASS
+from gym_agents.trainers.skyrl.registration import ENV_CLASS
 from gym_agents.trainers.stages import Reinforcement
 
 _REDUCTIONS = {

@@ -6,13 +6,11 @@ import threading
 from collections.abc import Mapping
 from typing import Any
 
-import skyrl_gym
 from skyrl_gym.envs.base_text_env import BaseTextEnv
-from skyrl_gym.envs.registration import registry
 
 from gym_agents.agents.naming import name_agent
-from gym_agents.agents.prompt import SHOWN, Prompt
-from gym_agents.agents.protocol import Agent, Reply, View
+from gym_agents.agents.prompt import Prompt
+from gym_agents.agents.protocol import SHOWN, Agent, Reply, View
 from gym_agents.core.episode import Episode
 from gym_agents.core.errors import InfrastructureError
 from gym_agents.models.protocol import Sampling
@@ -20,13 +18,7 @@ from gym_agents.rollout.players import learns
 from gym_agents.rollout.runner import run_episodes
 from gym_agents.trainers.handover import job_from_text
 from gym_agents.trainers.skyrl.conversation import Chat, chat_of
-from gym_agents.trainers.skyrl.rows import ENV_CLASS
-
-
-def register() -> None:
-    """Make `ENV_CLASS` known to `skyrl_gym.make` in this process."""
-    if ENV_CLASS not in registry:
-        skyrl_gym.register(ENV_CLASS, f"{__name__}:SkyrlEnv")
+from gym_agents.trainers.skyrl.registration import ENV_CLASS
 
 
 class SkyrlEnv(BaseTextEnv):  # type: ignore[misc]

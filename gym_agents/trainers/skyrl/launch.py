@@ -8,7 +8,7 @@ from typing import Any
 from skyrl.train.config import SkyRLTrainConfig
 
 from gym_agents.core.errors import InputError
-from gym_agents.trainers.skyrl.env import register
+from gym_agents.trainers.skyrl.registration import register_skyrl_env
 
 
 def config_of(settings: dict[str, Any]) -> Any:
@@ -25,7 +25,7 @@ def main(path: Path) -> None:
 
     def train(config: Any) -> None:
         # Episodes are played in this Ray task, which has a registry of its own.
-        register()
+        register_skyrl_env()
         BasePPOExp(config).run()
 
     config = config_of(json.loads(path.read_text("utf-8")))

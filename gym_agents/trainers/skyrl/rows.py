@@ -5,9 +5,7 @@ from typing import Any
 
 from gym_agents.trainers.handover import job_to_text
 from gym_agents.trainers.schedule import Schedule
-
-ENV_CLASS = "gym_agents"
-"""The id that the environment is registered under, and the column that holds its task."""
+from gym_agents.trainers.skyrl.registration import ENV_CLASS
 
 
 def rows_of(schedule: Schedule, model: str) -> list[dict[str, Any]]:

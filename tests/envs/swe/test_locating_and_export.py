@@ -6,9 +6,8 @@ import pytest
 from click.testing import CliRunner
 
 import gym_agents
-from gym_agents import InputError
+from gym_agents import InputError, export
 from gym_agents.agents.protocol import Reply
-from gym_agents.benchmarks.export import export
 from gym_agents.cli.export import command
 from gym_agents.core.actions import ToolCall
 from gym_agents.core.errors import ContextOverflow
@@ -87,14 +86,14 @@ def test_bad_exports_are_explained_and_lose_nothing(tmp_path):
     run = evaluated(tmp_path, "noop")
     gym_agents.evaluate("Sums-v0", "oracle", tmp_path / "sums", tasks=1)
     for arguments, settings, message in [
-        ((run, "swebench"), {}, "Did you mean 'swe-bench'"),
-        ((run, "swe-bench", run / "episodes.jsonl"), {}, "part of the run"),
-        ((run, "swe-bench", run), {}, "cannot be written"),
-        ((run, "swe-bench"), {"attempt": 1}, "no scored episode with attempt 1"),
-        ((tmp_path / "sums", "swe-bench"), {}, "holds no patches"),
-        ((tmp_path, "swe-bench"), {}, "no file .*run.json"),
+        ((run,), {"format": "swebench"}, "Did you mean 'swe-bench'"),
+        ((run, run / "episodes.jsonl"), {}, "part of the run"),
+        ((run, run), {}, "cannot be written"),
+        ((run,), {"attempt": 1}, "no scored episode with attempt 1"),
+        ((tmp_path / "sums",), {}, "holds no patches"),
+        ((tmp_path,), {}, "no file .*run.json"),
     ]:
         with pytest.raises(InputError, match=message):
-            export(*arguments, **settings)
-    export(run, "swe-bench", tmp_path / "new" / "empty.jsonl")
+            export(*arguments, **{"format": "swe-bench"} | settings)
+    export(run, tmp_path / "new" / "empty.jsonl", format="swe-bench")
     assert json.loads((tmp_path / "new" / "empty.jsonl").read_text())["model_patch"] == ""

@@ -82,7 +82,7 @@ def test_skyrls_generator_plays_the_dataset_to_success_and_trains_only_replies(t
     from skyrl.train.dataset.dataset import PromptDataset
     from skyrl.train.generators.skyrl_gym_generator import SkyRLGymGenerator
 
-    from gym_agents.trainers.skyrl.env import register
+    from gym_agents.trainers import register_skyrl_env
 
     async def generate(request, **_):
         code = re.findall(r"Code (a\d+)", tokenizer.decode(request["prompt_token_ids"][0]))[-1]
@@ -94,7 +94,7 @@ def test_skyrls_generator_plays_the_dataset_to_success_and_trains_only_replies(t
     dataset = PromptDataset(config.data.train_data, tokenizer, config.trainer.max_prompt_length, 1)
     engine = mock.AsyncMock(generate=generate)
     generator = SkyRLGymGenerator(config.generator, config.environment.skyrl_gym, engine, tokenizer)
-    register()
+    register_skyrl_env()
     assert len(dataset) == 4
     for number in range(len(dataset)):
         prompt, env_class, extras, _ = dataset[number]

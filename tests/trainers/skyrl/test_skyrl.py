@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from gym_agents.trainers import register_skyrl_env
+
 skyrl_gym = pytest.importorskip("skyrl_gym")
 parquet = pytest.importorskip("pyarrow.parquet")
 
@@ -25,7 +27,7 @@ def first_env(settings, out):
     """Make it as SkyRL does: the columns other than `prompt` and `env_class` are its extras."""
     extras = parquet.read_table(train(settings, out, dry_run=True).files[0]).to_pylist()[0]
     prompt, env_class = extras.pop("prompt"), extras.pop("env_class")
-    env.register()
+    register_skyrl_env()
     made = skyrl_gym.make(env_class, env_config={}, extras=extras)
     return made, made.init(prompt)[0]
 
