@@ -61,18 +61,22 @@ def compare(
     """
     if not runs:
         raise InputError("Name two or more runs. The first is the baseline.")
-    comparisons = []
-    for run in map(Path, runs):
-        if is_suite_run(baseline) and is_suite_run(run):
-            comparisons.append(_of_suites(Path(baseline), run, shared_tasks))
-            continue
-        for suite in filter(is_suite_run, (Path(baseline), run)):
-            raise InputError(f"Only {suite} is a suite's run. Name one of its entries, in {suite / 'runs'}.")
-        found = _of_runs(Path(baseline), run, shared_tasks)
-        if found is None:
-            raise InputError(f"No task has a score in both {baseline} and {run}.")
-        comparisons.append(found[0])
-    return comparisons
+    first, *others = (Path(each).expanduser() for each in (baseline, *runs))
+    return [_of_folders(first, each, shared_tasks) for each in others]
+
+
+def _of_folders(baseline: Path, run: Path, shared_tasks: bool) -> Comparison:
+    suites = [each for each in (baseline, run) if is_suite_run(each)]
+    if len(suites) == 2:
+        return _of_suites(baseline, run, shared_tasks)
+    if suites:
+        raise InputError(
+            f"Only {suites[0]} is a suite's run. Name one of its entries, in {suites[0] / 'runs'}."
+        )
+    found = _of_runs(baseline, run, shared_tasks)
+    if found is None:
+        raise InputError(f"No task has a score in both {baseline} and {run}.")
+    return found[0]
 
 
 def _of_runs(baseline: Path, run: Path, shared_tasks: bool) -> tuple[Comparison, Sample] | None:
@@ -117,7 +121,9 @@ def _of_suites(baseline: Path, run: Path, shared_tasks: bool) -> Comparison:
             left_out.append(name)
     if not entries:
         raise InputError(f"No task has a score in both {baseline} and {run}.")
-    warnings = [f"Entries with no task scored in both are left out: {', '.join(left_out)}."] * bool(left_out)
+    warnings = []
+    if left_out:
+        warnings.append(f"Entries with no task scored in both are left out: {', '.join(left_out)}.")
     concerned: dict[str, list[str]] = {}
     for name, each in entries.items():
         for warning in each.warnings:

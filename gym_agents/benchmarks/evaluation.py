@@ -63,8 +63,8 @@ def evaluate(
     # A task that cannot be set up loses its own episodes, and must not stop the others.
     with suppress(GymAgentsError):
         benchmark = replace(benchmark, task_hash=benchmark.hash_tasks())
-    with executing(executor, min(benchmark.concurrency, benchmark.tasks * attempts)):
-        return benchmark.run(lineup, Path(out), progress)
+    with executing(executor, benchmark.workers):
+        return benchmark.run(lineup, Path(out).expanduser(), progress)
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,9 +93,7 @@ class Benchmark:
         concurrency: int | None,
         experience: Mapping[str, Any] | None = None,
     ) -> Self:
-        require_count("tasks", 1 if tasks is None else tasks)
-        require_count("attempts", attempts)
-        require_count("concurrency", 1 if concurrency is None else concurrency)
+        require_counts(tasks, attempts, concurrency)
         options = dict(options or {})
         split = options.pop("split", "test")
         found = survey(env, options, split)
@@ -103,6 +101,10 @@ class Benchmark:
         concurrency = concurrency or found.default_concurrency or DEFAULT_CONCURRENCY
         asked = validate(Experience, dict(experience), "experience") if experience else None
         return cls(env, options, split, found, tasks, attempts, seed, concurrency, asked)
+
+    @property
+    def workers(self) -> int:
+        return min(self.concurrency, self.tasks * self.attempts)
 
     def hash_tasks(self) -> str | None:
         return task_hash(self.env, self.options, self.split, self.tasks)
@@ -157,3 +159,9 @@ class Benchmark:
             task = Task(self.env, self.options, self.split, task_seed, casting)
             for attempt in range(self.attempts):
                 yield Job(task, f"{self.split}-{task_seed}", attempt, self.seed)
+
+
+def require_counts(tasks: int | None, attempts: int, concurrency: int | None) -> None:
+    require_count("tasks", 1 if tasks is None else tasks)
+    require_count("attempts", attempts)
+    require_count("concurrency", 1 if concurrency is None else concurrency)

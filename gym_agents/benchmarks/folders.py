@@ -9,9 +9,9 @@ from typing import Any, Literal, Self
 
 from gym_agents.benchmarks.suites.folder import is_suite_run, runs_in
 from gym_agents.core.episode import Episode
-from gym_agents.core.errors import InputError, unknown_name
+from gym_agents.core.errors import InputError
 from gym_agents.core.files import read_versioned
-from gym_agents.rollout.run_folder import EPISODES, MANIFEST, RUN_FORMAT, read_settings
+from gym_agents.rollout.run_folder import EPISODES, MANIFEST, METRICS, RUN_FORMAT, read_settings
 
 OUTCOMES = ("solved", "failed", "unjudged", "error")
 QUICKSTART_RUNS = {"base": "Base", "imitation": "After imitation", "trained": "After GRPO"}
@@ -73,7 +73,7 @@ class Folder:
 
     def metrics(self) -> list[dict[str, Any]]:
         """Give the figures of each training step so far."""
-        rows, path = [], self.path / "metrics.jsonl"
+        rows, path = [], self.path / METRICS
         for number, line in stored_lines(path):
             try:
                 rows.append(json.loads(line))
@@ -103,14 +103,9 @@ def outcome_of(episode: Episode) -> str:
     return "solved" if episode.success else "failed" if is_judged else "unjudged"
 
 
-def require_outcome(outcome: str | None) -> None:
-    if outcome is not None and outcome not in OUTCOMES:
-        raise InputError(unknown_name("outcome", outcome, OUTCOMES))
-
-
 def require_free(path: Path, folder: Folder) -> None:
     """Refuse to write over anything that a run is made of."""
-    names = (MANIFEST, EPISODES, "summary.json", "metrics.jsonl", "standings.json", f"{folder.kind}.json")
+    names = (MANIFEST, EPISODES, "summary.json", METRICS, "standings.json", f"{folder.kind}.json")
     homes = {folder.path.resolve(), *(run.path.resolve() for run in folder.runs().values())}
     target = path.resolve()
     if target.name in names and (target.parent in homes or (target.parent / MANIFEST).exists()):

@@ -96,8 +96,12 @@ class RunResults:
     def gaps(self) -> list[str]:
         """Tell of episodes that have no score."""
         unplayed = self.settings["tasks"] * self.settings["attempts"] - self.scored - self.errors
-        lost = [f"{self.folder} lost {self.errors} episodes to errors."] * bool(self.errors)
-        return lost + [f"{self.folder} has {unplayed} episodes still to play."] * (unplayed > 0)
+        gaps = []
+        if self.errors:
+            gaps.append(f"{self.folder} lost {self.errors} episodes to errors.")
+        if unplayed > 0:
+            gaps.append(f"{self.folder} has {unplayed} episodes still to play.")
+        return gaps
 
 
 def pair(first: RunResults, second: RunResults, shared_tasks: bool) -> tuple[list[int], list[str]]:
@@ -124,7 +128,9 @@ def pair(first: RunResults, second: RunResults, shared_tasks: bool) -> tuple[lis
     if left_out := max(first.settings["tasks"], second.settings["tasks"]) - len(seeds):
         warnings.append(f"{left_out} tasks are left out, which may favour either side.")
     warnings += list(first.notes | second.notes)
-    others = _differing(first, second, "attempts", *["task_files"] * is_proved)
+    others = _differing(first, second, "attempts")
+    if is_proved:
+        others += _differing(first, second, "task_files")
     others += differences(_rules(first), _rules(second), "options")
     others += differences(_experience(first), _experience(second), "experience")
     return seeds, warnings + [f"The settings differ: {each}." for each in others]

@@ -45,7 +45,7 @@ def tournament(
     `base_url` and `agent_options` may go by label too. All else, and resuming, is as in `evaluate`.
     """
     benchmark = Benchmark.of(env, options, tasks, attempts, seed, concurrency)
-    found, folder = benchmark.found, Path(out)
+    found, folder = benchmark.found, Path(out).expanduser()
     if len(found.leads) < 2:
         raise InputError(f"A tournament needs a game with two or more scored seats, and {env} has one.")
     players = _labelled(agents or _shared_scripts(found))

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gym_agents.benchmarks.intervals import Sample, reward_interval
+from gym_agents.benchmarks.metrics import describe_mean
 from gym_agents.benchmarks.metrics.effort import Effort
 from gym_agents.benchmarks.ratings import rate
 from gym_agents.core.episode import Episode
@@ -88,34 +89,31 @@ class Scores:
         labels, table = [self._labels[index] for index in rated.tolist()], []
         for index, rating in enumerate(rate(wins) if labels else ()):
             played = ~np.isnan(own[:, index])
-            rewards = [
+            by_task = [
                 row[mask].tolist() for row, mask in zip(own[:, index], played, strict=True) if mask.any()
             ]
+            means = [fmean(each) for each in by_task]
+            least, most = min(map(min, by_task)), max(map(max, by_task))
             results = wins[:, index][played]
-            table.append(
-                Standing(
-                    labels[index],
-                    rating.value,
-                    rating.interval,
-                    wins=int((results == 1).sum()),
-                    draws=int((results == 0.5).sum()),
-                    losses=int((results == 0).sum()),
-                    mean_reward=fmean(map(fmean, rewards)),
-                    reward_interval=reward_interval(
-                        Sample.of([fmean(each) for each in rewards]),
-                        min(map(min, rewards)),
-                        max(map(max, rewards)),
-                    ),
-                    by_seat=dict(
-                        zip(self._seats, earned[:, index][played].mean(axis=0).tolist(), strict=True)
-                    ),
-                    by_rival={
-                        label: float(wins[played[:, rival], index, rival].mean())
-                        for rival, label in enumerate(labels)
-                        if played[:, rival].any()
-                    },
-                )
+            by_seat = earned[:, index][played].mean(axis=0).tolist()
+            by_rival = {
+                label: float(wins[played[:, rival], index, rival].mean())
+                for rival, label in enumerate(labels)
+                if played[:, rival].any()
+            }
+            standing = Standing(
+                labels[index],
+                rating.value,
+                rating.interval,
+                wins=int((results == 1).sum()),
+                draws=int((results == 0.5).sum()),
+                losses=int((results == 0).sum()),
+                mean_reward=fmean(means),
+                reward_interval=reward_interval(Sample.of(means), least, most),
+                by_seat=dict(zip(self._seats, by_seat, strict=True)),
+                by_rival=by_rival,
             )
+            table.append(standing)
         table.sort(key=lambda standing: -standing.rating)
         crashes = (self._effort.figures()[name] for name in ("crashes", "first_crash"))
         return Standings(table, self._episodes, self._errors, self._first_error, *crashes)
@@ -138,3 +136,15 @@ class Scores:
                     means = [fmean(attempt[seat] for attempt in attempts) for attempts in held]
                     earned[row, agent, rival, seat] = fmean(means)
         return earned
+
+
+def standings_rows(table: Sequence[Standing]) -> list[list[str]]:
+    """Lay out a row an agent under a header. The last columns are the mean rewards by seat."""
+    seats = list(table[0].by_seat) if table else []
+    rows = [["Agent", "Rating (95% interval)", "Won", "Drawn", "Lost", "Mean reward", *seats]]
+    for each in table:
+        rating = describe_mean(each.rating, each.interval, digits=0)
+        bouts = map(str, (each.wins, each.draws, each.losses))
+        reward = describe_mean(each.mean_reward, each.reward_interval)
+        rows.append([each.agent, rating, *bouts, reward, *(f"{each.by_seat[seat]:.3f}" for seat in seats)])
+    return rows

@@ -52,7 +52,9 @@ def _show(comparison: "Comparison") -> None:
     for label, flips in (("Gained", comparison.gained), ("Lost", comparison.lost)):
         if not (flips or comparison.success):
             continue
-        named = ", ".join([*map(_named, flips[:_FLIPS_SHOWN]), *["..."] * (len(flips) > _FLIPS_SHOWN)])
+        named = ", ".join(map(_named, flips[:_FLIPS_SHOWN]))
+        if len(flips) > _FLIPS_SHOWN:
+            named += ", ..."
         click.echo(printable(f"{label} on {len(flips)} tasks{': ' if flips else '.'}{named}"))
     click.echo(printable(_conclusion(comparison)))
 

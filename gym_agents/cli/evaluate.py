@@ -6,18 +6,16 @@ from typing import Any
 
 import click
 
+from gym_agents.cli.benchmarking import benchmark_options, parse_keyed, status_after
 from gym_agents.cli.shared import (
-    benchmark_options,
     env_options,
     executor_option,
     experience_option,
     json_flag,
     out_folder,
-    parse_keyed,
     print_json,
     print_table,
     printable,
-    status_after,
     stdout_kept_clean,
 )
 

@@ -93,9 +93,12 @@ def _announce(what: str, has_token: bool, limits: Limits) -> None:
 
 
 def _report(episode: Episode) -> None:
-    outcome = f"{'solved' if episode.success else 'not solved'}, reward {episode.reward:g} ({episode.ending})"
-    line = f"{episode.task_id}: {outcome if episode.scored else f'not scored. {episode.error}'}"
-    click.echo(printable(line), err=True)
+    if episode.scored:
+        result = "solved" if episode.success else "not solved"
+        outcome = f"{result}, reward {episode.reward:g} ({episode.ending})"
+    else:
+        outcome = f"not scored. {episode.error}"
+    click.echo(printable(f"{episode.task_id}: {outcome}"), err=True)
 
 
 def _log_to_stderr() -> None:

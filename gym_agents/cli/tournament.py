@@ -5,15 +5,13 @@ from typing import Any
 
 import click
 
+from gym_agents.cli.benchmarking import benchmark_options, split_key, status_after
 from gym_agents.cli.shared import (
-    benchmark_options,
     env_options,
     json_flag,
     out_folder,
     print_json,
     print_table,
-    split_key,
-    status_after,
     stdout_kept_clean,
 )
 
@@ -41,25 +39,13 @@ def _parse_agents(context: click.Context, parameter: click.Parameter, texts: Seq
 @json_flag
 def command(env: str, agents: dict[str, str], out: str, as_json: bool, **settings: Any) -> int:
     """Rate agents in a round robin on the game ENV, with seats swapped."""
-    from gym_agents.benchmarks.metrics import describe_mean
     from gym_agents.benchmarks.round_robin import tournament
+    from gym_agents.benchmarks.standings import standings_rows
 
     with stdout_kept_clean():
         standings = tournament(env, agents, out, progress=True, **settings)
     if as_json:
         print_json(standings)
     elif standings.table:
-        seats = list(standings.table[0].by_seat)
-        header = ["Agent", "Rating (95% interval)", "Won", "Drawn", "Lost", "Mean reward", *seats]
-        rows = [
-            [
-                each.agent,
-                describe_mean(each.rating, each.interval, digits=0),
-                *(each.wins, each.draws, each.losses),
-                describe_mean(each.mean_reward, each.reward_interval),
-                *(f"{each.by_seat[seat]:.3f}" for seat in seats),
-            ]
-            for each in standings.table
-        ]
-        print_table([header, *rows])
+        print_table(standings_rows(standings.table))
     return status_after(standings.errors, standings.first_error, standings.crashes, standings.first_crash)

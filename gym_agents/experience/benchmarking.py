@@ -35,8 +35,9 @@ class Experience(Keeping):
 
     @pydantic.model_validator(mode="after")
     def _each_key_is_used(self) -> Self:
-        for key in sorted(self.model_fields_set - {"trials", "max_tokens"}) if not self.store else ():
-            raise ValueError(f"{key} needs a store")
+        of_a_store = self.model_fields_set - {"trials", "max_tokens"}
+        if of_a_store and not self.store:
+            raise ValueError(f"{min(of_a_store)} needs a store")
         if "max_tokens" in self.model_fields_set and not self._reflects:
             raise ValueError("max_tokens is the length of a reflection, so it needs trials or learn")
         return self
@@ -57,10 +58,12 @@ class Experience(Keeping):
     def require_fit(self, leads: Iterable[Agent], *, repeatable: bool) -> None:
         if self.trials > 1 and not repeatable:
             raise InputError("A trial plays a task again, which this environment does not promise.")
+        if not self._reflects:
+            return
         writers = list(filter(can_reflect, leads))
-        if self._reflects and not writers:
+        if not writers:
             raise InputError("This agent cannot reflect. That takes a model: hf:, openai: or vllm:.")
-        for writer in writers if self._reflects else ():
+        for writer in writers:
             require_room(writer.prompt, self.max_tokens, "experience.max_tokens")
 
     def play(
@@ -118,8 +121,9 @@ class _Practice:
     def _wave(self, jobs: list[Job]) -> list[Episode]:
         episodes, agents = self.logged.take(jobs), dict(self.agents)
         found = {episode.id for episode in episodes}
-        for purpose in ("lesson", "trial") if any(is_reflection(job) for job in jobs) else ():
-            agents |= reflectors(self.agents, purpose, self.settings.max_tokens)
+        if any(map(is_reflection, jobs)):
+            for purpose in ("lesson", "trial"):
+                agents |= reflectors(self.agents, purpose, self.settings.max_tokens)
 
         def record(episode: Episode) -> None:
             self.log.append(episode)

@@ -56,10 +56,8 @@ class LessonStore:
     def __init__(
         self, path: str | os.PathLike[str], *, also: Collection[str] = (), read_only: bool = False
     ) -> None:
-        self.path, self._splits = (
-            Path(path).expanduser(),
-            {"train", *([also] if isinstance(also, str) else also)},
-        )
+        self.path = Path(path).expanduser()
+        self._splits = {"train", also} if isinstance(also, str) else {"train", *also}
         self._database, self._lock = connect(self.path, read_only=read_only), threading.Lock()
         self._index, self._ids, self._seen = WordIndex(), list[int](), 0
 

@@ -60,10 +60,8 @@ class Trial:
     def _parts(self) -> Iterator[tuple[Sequence[Turn], bool]]:
         for episode, reflections in zip(self.episodes, self.reflections, strict=False):
             yield _closed(episode), False
-            yield (
-                [replace(each.turns[-1], seat=seat, action=None) for seat, each in reflections.items()],
-                False,
-            )
+            asides = [replace(each.turns[-1], seat=seat, action=None) for seat, each in reflections.items()]
+            yield asides, False
         yield self.episodes[-1].turns, True
 
 

@@ -18,6 +18,7 @@ from gym_agents.rollout.episode_ids import EpisodeIds
 RUN_FORMAT = 1
 MANIFEST = "run.json"
 EPISODES = "episodes.jsonl"
+METRICS = "metrics.jsonl"
 
 _NOT_AN_EPISODE = (ValueError, LookupError, TypeError, AttributeError)
 
@@ -84,8 +85,9 @@ def _mend_end(path: Path, file: io.FileIO) -> None:
 
 def read_episodes(run: str | os.PathLike[str]) -> Iterator[Episode]:
     """Read a run's episodes one by one. The run may still be going on."""
-    read_versioned(Path(run) / MANIFEST, RUN_FORMAT)
-    return (episode for _, episode in _lines(Path(run) / EPISODES))
+    folder = Path(run).expanduser()
+    read_versioned(folder / MANIFEST, RUN_FORMAT)
+    return (episode for _, episode in _lines(folder / EPISODES))
 
 
 def _lines(path: Path) -> Iterator[tuple[bytes, Episode]]:

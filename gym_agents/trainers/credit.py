@@ -37,8 +37,8 @@ class Batch:
 
 def batch_of(episodes: Iterable[Episode], stage: "Stage | None" = None) -> Batch:
     """Sort episodes into groups, paid and filtered as the stage says. Only learning seats are leads."""
-    ordered = sorted(filter(lambda each: each.scored, episodes), key=lambda each: (each.group, each.attempt))
-    ordered = list(map(learners_only, ordered))
+    scored = (learners_only(each) for each in episodes if each.scored)
+    ordered = sorted(scored, key=lambda each: (each.group, each.attempt))
     if isinstance(stage, Reinforcement):
         if stage.shuffle_rewards:
             ordered = _shuffled(
@@ -50,9 +50,10 @@ def batch_of(episodes: Iterable[Episode], stage: "Stage | None" = None) -> Batch
     by_name: dict[str, list[Episode]] = defaultdict(list)
     counterfactuals: dict[str, list[Episode]] = defaultdict(list)
     for episode in ordered:
-        (counterfactuals[episode.parent or ""] if episode.changed_seat else by_name[episode.group]).append(
-            episode
-        )
+        if episode.changed_seat:
+            counterfactuals[episode.parent or ""].append(episode)
+        else:
+            by_name[episode.group].append(episode)
     groups: list[Group] = [group for group in by_name.values() if group[0].leads]
     rule = stage.filter if isinstance(stage, Reinforcement) else None
     return Batch(filtered(groups, rule) if rule else groups, dict(counterfactuals))
@@ -74,8 +75,10 @@ def rows_of(groups: Groups, advantages: ByTurn) -> RowsByGroup:
         for episode, values in zip(group, by_episode, strict=True):
             leads = episode.leads
             rows = [row for row in build_rows(episode, values) if row.seat in leads and any(row.advantages)]
-            kept += [(episode, rows)] if rows else []
-        by_group += [kept] if kept else []
+            if rows:
+                kept.append((episode, rows))
+        if kept:
+            by_group.append(kept)
     return by_group
 
 

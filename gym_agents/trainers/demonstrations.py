@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NoReturn
 
-from gym_agents.agents.chat import DemonstratingAgent
+from gym_agents.agents.demonstrating import DemonstratingAgent
 from gym_agents.agents.protocol import View
 from gym_agents.core.episode import HELPED, Ending, Episode, Turn
 from gym_agents.core.errors import ContextOverflow, InputError

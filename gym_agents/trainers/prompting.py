@@ -1,8 +1,8 @@
 """Refuses a recipe whose stages do not go with its prompt's context or help."""
 
-from gym_agents.agents.chat import require_imitable
 from gym_agents.agents.context.budget import require_budget
 from gym_agents.agents.context.companions import Companions
+from gym_agents.agents.demonstrating import require_imitable
 from gym_agents.core.errors import InputError
 from gym_agents.trainers.recipe import Recipe
 from gym_agents.trainers.stages import Imitation, Reinforcement, Rejection

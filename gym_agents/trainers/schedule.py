@@ -51,6 +51,14 @@ class Step:
         return self.index == self.stage.steps - 1
 
     @property
+    def snapshots(self) -> range:
+        """In self-play, the steps after which this step's past opponents were saved."""
+        pool = self.stage.self_play if isinstance(self.stage, Reinforcement) else None
+        if pool is None:
+            return range(0)
+        return range(self.number - self.index - 1, self.number, pool.every)[-pool.size :]
+
+    @property
     def decay(self) -> float:
         """The share of the stage's learning rate that this step uses."""
         return 1 - self.index / self.stage.steps if self.stage.schedule == "linear" else 1
@@ -141,8 +149,8 @@ class Schedule:
             source = venue.source
             task = Task(source.env, source.options | limit, source.split, seed, venue.casting)
             job = Job(task, f"step-{step.number}/{offset}", seed=run_seed, players=venue.players)
-            is_pooled = isinstance(stage, Reinforcement) and stage.self_play
-            jobs.append(_against_the_past(job, step, is_pooled) if is_pooled else job)
+            pool = stage.self_play if isinstance(stage, Reinforcement) else None
+            jobs.append(_against_the_past(job, step, pool) if pool else job)
         return jobs
 
 
@@ -156,9 +164,8 @@ def _against_the_past(job: Job, step: Step, pool: SelfPlay) -> Job:
     rng = derive_rng("pool", job.seed, job.group)
     if rng.random() < pool.current:
         return job
-    snapshots = range(step.number - step.index - 1, step.number, pool.every)[-pool.size :]
     learners = [seat for seat, player in job.players.items() if learns(player)]
-    learner, snapshot = rng.choice(learners), rng.choice(snapshots)
+    learner, snapshot = rng.choice(learners), rng.choice(step.snapshots)
     past = {seat: as_past(job.players[seat], snapshot) for seat in learners if seat != learner}
     return replace(job, players={**job.players, **past})
 

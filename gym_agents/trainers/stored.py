@@ -34,7 +34,7 @@ def estimate_advantages(
     for episode in read_episodes(run):
         if episode.ending not in (Ending.ERROR, Ending.OVERFLOW) and not is_side_job(episode.group):
             by_step[step_of(episode.group) if episode.group.startswith("step-") else 0][episode.id] = episode
-    lengths = _trial_lengths(Path(run))
+    lengths = _trial_lengths(Path(run).expanduser())
     values: dict[str, list[Any]] = {}
     for step, episodes in by_step.items():
         trials = _trials(episodes, lengths[step]) if step in lengths else {}

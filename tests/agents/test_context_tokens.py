@@ -8,7 +8,7 @@ import transformers
 
 from gym_agents import Ending, Task
 from gym_agents.agents import ChatAgent, Prompt
-from gym_agents.agents.chat import DemonstratingAgent
+from gym_agents.agents.demonstrating import DemonstratingAgent
 from gym_agents.core.episode import HELPED
 from gym_agents.models.hf.model import HFModel
 from gym_agents.models.protocol import Sampling

@@ -1,6 +1,7 @@
 """What one command writes, the others read: plain environments, question files, games and trials."""
 
 import csv
+import inspect
 import json
 import random
 import shutil
@@ -8,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+import gym_agents
 from gym_agents import InputError, compare, evaluate, evaluate_suite, export, freeze_suite, rescore, view
 from gym_agents.cli import main
 from tests.support.plain_envs import Ladder
@@ -150,3 +152,28 @@ def test_an_error_cannot_drive_the_terminal(capsys):
     with serve(lambda body: (404, {"error": "gone"})) as (url, _):
         err = cli(capsys, f"eval Sums-v0 --agent openai:m --base-url {url}/\x1b[2J --out run")[2]
     assert "\x1b" not in err and r"\x1b[2J" in err
+
+
+def test_a_tilde_is_the_home_folder_for_writers_as_for_readers(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    monkeypatch.chdir(tmp_path)
+    Path("suite.yaml").write_text("entries: {sums: {env: Sums-v0, tasks: 2}}")
+    gym_agents.evaluate("Sums-v0", "oracle", "~/run", tasks=2)
+    gym_agents.evaluate_suite("suite.yaml", "oracle", "~/suite")
+    gym_agents.tournament("Handshake-v0", ["oracle", "noop"], "~/games", tasks=1)
+    assert not Path("~").exists()
+    assert [gym_agents.view(f"~/{name}").episodes for name in ("run", "suite", "games")] == [2, 2, 2]
+    assert gym_agents.compare("~/run", "~/suite/runs/sums")[0].tasks == 2
+    assert len(gym_agents.estimate_advantages("~/run")) == 2
+
+
+@pytest.mark.parametrize(
+    ("other", "lacking"), [("evaluate_suite", set()), ("tournament", {"experience", "executor"})]
+)
+def test_the_ways_to_benchmark_take_the_same_keywords(other, lacking):
+    def keywords(function):
+        parameters = inspect.signature(function).parameters.values()
+        return {each.name: each for each in parameters if each.kind is each.KEYWORD_ONLY}
+
+    expected = {name: each for name, each in keywords(gym_agents.evaluate).items() if name not in lacking}
+    assert keywords(getattr(gym_agents, other)) == expected

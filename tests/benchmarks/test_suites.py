@@ -99,10 +99,10 @@ def test_smoke_runs_from_the_command_line(capsys):
 def test_entries_are_ordinary_runs_and_only_what_is_missing_is_resumed():
     first = evaluate_suite(written(TWO), Counting(), "run")
     assert (first.episodes, first.success_rate, first.unfrozen) == (10, 1, ["sums", "codes"])
-    shutil.rmtree(runs_in("run")["codes"])
-    assert list(runs_in("run")) == ["sums"]
+    shutil.rmtree(runs_in(Path("run"))["codes"])
+    assert list(runs_in(Path("run"))) == ["sums"]
     agent = Counting()
-    assert evaluate("Sums-v0", agent, runs_in("run")["sums"], tasks=6) == first.entries["sums"]
+    assert evaluate("Sums-v0", agent, runs_in(Path("run"))["sums"], tasks=6) == first.entries["sums"]
     assert evaluate_suite("mine.yaml", agent, "run") == first
     assert agent.calls == 4 * 2
 
@@ -290,4 +290,4 @@ def test_the_stored_suite_and_its_run_open_and_resume():
         "sample/run/suite.json",
     )
     with pytest.raises(InputError, match=r"format 2.*Upgrade"):
-        runs_in("sample/run")
+        runs_in(Path("sample/run"))

@@ -183,6 +183,17 @@ def test_the_command_serves_one_task_and_reports_its_grade(tiny_world):
         assert process.wait(60) == 0
 
 
+def test_the_command_says_why_an_episode_was_not_scored(tiny_world):
+    flags = "-o", f"world={tiny_world}", "--mcp", "--idle-seconds", 1
+    with served_by_command("ToolWorld-v0", *flags) as (process, url):
+        play(url, calls_of("ToolWorld-v0", 0, world=tiny_world)[:1])
+        process.stderr.readline()
+        assert ": not scored. No call came for 1 s" in process.stderr.readline()
+        process.send_signal(signal.SIGTERM)
+        assert process.wait(60) == 1
+        assert "Traceback" not in process.stderr.read()
+
+
 def test_the_command_serves_on_stdio(tiny_world, tmp_path):
     arguments = ["-m", "gym_agents", "serve", "ToolWorld-v0", "-o", f"world={json.dumps(str(tiny_world))}"]
     program = mcp.StdioServerParameters(command=sys.executable, args=[*arguments, "--stdio"], cwd=ROOT)

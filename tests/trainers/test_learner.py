@@ -217,6 +217,28 @@ def test_a_checkpoint_is_shown_the_prompt_that_it_was_trained_with(starts, tmp_p
     assert metrics(tmp_path / "run")[0]["logprob_gap"] < 1e-3
 
 
+def test_the_pool_keeps_only_the_snapshots_that_a_resumed_run_may_meet(starts, tmp_path, monkeypatch):
+    def interrupted(self, step, *arguments):
+        if step.number == 4:
+            raise KeyboardInterrupt
+        return real(self, step, *arguments)
+
+    def pool():
+        return sorted(path.name for path in (tmp_path / "pool").iterdir())
+
+    real, stages = (
+        learner.Learner.learn,
+        stage(steps=5, tasks=1, self_play={"every": 1, "size": 1, "current": 0}),
+    )
+    settings = recipe(starts[SIGNALS], SIGNALS, stages, checkpoint_every=2)
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(learner.Learner, "learn", interrupted)
+        train(settings, tmp_path)
+    assert pool() == ["past-1", "past-2", "past-3"]
+    assert train(settings, tmp_path).steps == 5
+    assert pool() == ["past-4"]
+
+
 # Resuming
 
 

@@ -2,7 +2,6 @@
 
 import inspect
 import json
-import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -11,7 +10,7 @@ from gym_agents.agents.own.agent import OwnAgent
 from gym_agents.agents.own.shape import GIVEN, Shape
 from gym_agents.agents.own.source import describe_object, load_source, plain_value
 from gym_agents.agents.protocol import Agent
-from gym_agents.core.errors import InputError
+from gym_agents.core.errors import InputError, require_seconds
 
 DEFAULT_TIMEOUT_SECONDS = 600.0
 
@@ -39,20 +38,19 @@ def own_agent(player: object, options: Mapping[str, Any]) -> tuple[Agent, dict[s
                 f"parameters that are filled in: {', '.join(GIVEN)}."
             )
     timeout = options.get("timeout", DEFAULT_TIMEOUT_SECONDS)
-    if type(timeout) not in (int, float) or not 0 < timeout < math.inf:
-        raise InputError(f"timeout must be a number of seconds above 0, not {timeout!r}.")
+    require_seconds("timeout", timeout)
     if options:
         settings["options"] = json.loads(json.dumps(options, default=plain_value))
     return OwnAgent(shape, options, timeout), settings
 
 
 def _found(player: object) -> tuple[Any, dict[str, Any]]:
-    if not isinstance(player, str):
-        return player, {"name": type(player).__qualname__} if _follows_protocol(player) else describe_object(
-            player
-        )
-    target, source = load_source(player)
-    return target, {"name": player, "source": source}
+    if isinstance(player, str):
+        target, source = load_source(player)
+        return target, {"name": player, "source": source}
+    if _follows_protocol(player):
+        return player, {"name": type(player).__qualname__}
+    return player, describe_object(player)
 
 
 def _follows_protocol(target: Any) -> bool:

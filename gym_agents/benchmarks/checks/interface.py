@@ -87,10 +87,14 @@ def _run_checkers(make: Callable[[], Any]) -> str:
         return "check_env"
     tests: list[tuple[Any, Any]] = []
     if not isinstance(env, ParallelEnv):
-        tests += [(api_test, env), (seed_test, make)][: 1 + repeatable]
+        tests.append((api_test, env))
+        if repeatable:
+            tests.append((seed_test, make))
     if isinstance(env, ParallelEnv) or (isinstance(env, TextGame) and env.simultaneous):
         make_parallel = make if isinstance(env, ParallelEnv) else lambda: ParallelGame(make())
-        tests += [(parallel_api_test, make_parallel()), (parallel_seed_test, make_parallel)][: 1 + repeatable]
+        tests.append((parallel_api_test, make_parallel()))
+        if repeatable:
+            tests.append((parallel_seed_test, make_parallel))
     for test, argument in tests:
         test(argument, num_cycles=_CYCLES)
     return ", ".join(test.__name__ for test, _ in tests)

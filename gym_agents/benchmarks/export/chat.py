@@ -79,9 +79,8 @@ def _wire(conversation: _Conversation, tools: set[str], arguments_as_text: bool)
     for place, message in enumerate(conversation.messages):
         if message.role != "assistant":
             role = "system" if message.role == "system" else "tool" if open_call else "user"
-            yield {"role": role, "content": message.content} | (
-                {"tool_call_id": open_call} if open_call else {}
-            )
+            answering = {"tool_call_id": open_call} if open_call else {}
+            yield {"role": role, "content": message.content, **answering}
             continue
         wired: dict[str, Any] = {"role": "assistant", "content": message.content}
         call = _call_in(message.content, tools)

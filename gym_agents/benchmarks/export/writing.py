@@ -18,7 +18,7 @@ from gym_agents.benchmarks.export.tables import (
 )
 from gym_agents.benchmarks.folders import Folder, require_free
 from gym_agents.core.episode import Episode
-from gym_agents.core.errors import InputError, require_count, require_extra, unknown_name
+from gym_agents.core.errors import InputError, require_choice, require_count, require_extra, unknown_name
 from gym_agents.core.files import atomic_file, json_line
 from gym_agents.core.seating import role_of
 from gym_agents.rollout.players import learns, policy_of
@@ -82,12 +82,11 @@ def export(
 def _require_settings(
     format: str, keep: str | None, attempt: int | None, rows: str | None, seats: bool
 ) -> None:
-    if format not in FORMATS:
-        raise InputError(unknown_name("format", format, FORMATS))
-    if keep not in (None, "success", "all"):
-        raise InputError(unknown_name("value of keep", keep, ("success", "all")))
-    if rows not in (None, *COLUMNS):
-        raise InputError(unknown_name("kind of row", rows, COLUMNS))
+    require_choice("format", format, FORMATS)
+    if keep is not None:
+        require_choice("value of keep", keep, ("success", "all"))
+    if rows is not None:
+        require_choice("kind of row", rows, COLUMNS)
     if rows and format not in _TABLES:
         raise InputError(f"rows goes with csv and parquet, not with {format}.")
     if format == "swe-bench" and (keep or seats):

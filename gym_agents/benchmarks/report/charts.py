@@ -50,10 +50,9 @@ def training_charts(
         for row in metrics
         if row["method"] == "imitation" and _is_finite(row.get("loss"))
     ]
-    return [
-        *charts,
-        *([_chart("Imitation loss a token", losses, [], last_step, is_rate=False)] if losses else []),
-    ]
+    if losses:
+        charts.append(_chart("Imitation loss a token", losses, [], last_step, is_rate=False))
+    return charts
 
 
 def _chart(

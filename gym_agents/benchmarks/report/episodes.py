@@ -6,6 +6,7 @@ That keeps a report cheap to write, and no character of an episode is ever part 
 import base64
 import itertools
 import json
+import math
 import re
 import zlib
 from collections import deque
@@ -13,8 +14,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from gym_agents.benchmarks.folders import require_outcome
-from gym_agents.core.errors import require_count
+from gym_agents.benchmarks.folders import OUTCOMES
+from gym_agents.core.errors import require_choice, require_count
 
 MOST_EPISODES = 20_000
 MOST_BYTES = 300_000_000
@@ -35,7 +36,8 @@ class Selection:
     limit: int = MOST_EPISODES
 
     def __post_init__(self) -> None:
-        require_outcome(self.outcome)
+        if self.outcome is not None:
+            require_choice("outcome", self.outcome, OUTCOMES)
         require_count("skip", self.skip, 0)
         require_count("limit", self.limit)
 
@@ -79,9 +81,11 @@ class Packing:
         for number, source in enumerate(self.sources):
             # The sources that are left share the room that is left.
             left = len(self.sources) - number
-            room = -((self.held - self.selection.limit) // left), (MOST_BYTES - self._bytes) // left
+            count = math.ceil((self.selection.limit - self.held) / left)
+            room = (MOST_BYTES - self._bytes) // left
+            lines = self._last(source, count, room) if source.latest else self._first(source, count, room)
             pack, size = [], 0
-            for line in (self._last if source.latest else self._first)(source, *room):
+            for line in lines:
                 pack.append(line)
                 size += len(line)
                 if size >= _PACK_BYTES:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from gym_agents.benchmarks.metrics import Summary, describe_mean, seat_table
+from gym_agents.benchmarks.metrics import Summary, seat_table
 from gym_agents.benchmarks.suites.summary import SuiteSummary
 
 
@@ -95,21 +95,6 @@ def breakdowns(summary: Summary) -> Iterator[Table]:
         total = sum(summary.endings.values())
         rows = [[name, Rate(count / total), f"{count:,}"] for name, count in sorted(summary.endings.items())]
         yield Table("Endings", ["Ending", "Share", "Episodes"], rows)
-
-
-def standings_table(rows: Sequence[Mapping[str, Any]]) -> Table:
-    cells = [
-        [
-            row["agent"],
-            describe_mean(row["rating"], row["interval"], 0),
-            *(str(row[name]) for name in ("wins", "draws", "losses")),
-            describe_mean(row["mean_reward"], row["reward_interval"]),
-        ]
-        for row in rows
-    ]
-    return Table(
-        "Standings", ["Agent", "Rating (95% interval)", "Won", "Drawn", "Lost", "Mean reward"], cells
-    )
 
 
 def _rate(value: float | None, interval: Sequence[float] | None = None) -> Cell:

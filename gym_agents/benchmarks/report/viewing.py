@@ -8,7 +8,8 @@ from gym_agents.benchmarks.folders import QUICKSTART_RUNS, Folder, require_free
 from gym_agents.benchmarks.report.episodes import MOST_EPISODES, Selection
 from gym_agents.benchmarks.report.page import Page, source_of
 from gym_agents.benchmarks.report.results import first_and_last, result_of
-from gym_agents.benchmarks.report.tables import standings_table
+from gym_agents.benchmarks.report.tables import Table
+from gym_agents.benchmarks.standings import Standing, standings_rows
 from gym_agents.core.errors import InputError, describe_error
 from gym_agents.core.files import read_versioned
 from gym_agents.rollout.run_folder import RUN_FORMAT
@@ -87,7 +88,8 @@ def _tournament(folder: Folder) -> Page:
     page = Page(f"Tournament: {folder.settings['env']}", folder.settings, results)
     if not (stored := folder.path / "standings.json").exists():
         return replace(page, notices=[_UNFINISHED])
-    return replace(page, tables=[standings_table(read_versioned(stored, RUN_FORMAT)["table"])])
+    header, *rows = standings_rows([Standing(**each) for each in read_versioned(stored, RUN_FORMAT)["table"]])
+    return replace(page, tables=[Table("Standings", header, rows)])
 
 
 def _training(folder: Folder) -> Page:

@@ -78,10 +78,13 @@ class Replayer:
             made = await self._station.host.run(match.artifacts)
             seats = {name: replace(seat, artifacts=made.get(name, {})) for name, seat in again.seats.items()}
             again = replace(again, seats=seats)
-        stopped = episode.ending is Ending.OVERFLOW or (
-            episode.ending is Ending.TRUNCATED and terms.may_stop_early
-        )
-        ending = again.ending.value if rollout.ended else episode.ending.value if stopped else "not over"
+        was_cut = episode.ending is Ending.TRUNCATED and terms.may_stop_early
+        if rollout.ended:
+            ending = again.ending.value
+        elif was_cut or episode.ending is Ending.OVERFLOW:
+            ending = episode.ending.value
+        else:
+            ending = "not over"
         found = [
             *_before_play(episode, again, repeats),
             *_in_turns(episode, again, record, repeats, whole=parting is None),

@@ -28,11 +28,8 @@ def suite_settings(folder: Path) -> dict[str, Any]:
     return settings
 
 
-def runs_in(folder: str | os.PathLike[str]) -> dict[str, Path]:
-    """Give the runs of a suite's entries that have begun, by name. A plain run is its own, with no name."""
-    folder = Path(folder)
-    if not is_suite_run(folder):
-        return {"": folder}
+def runs_in(folder: Path) -> dict[str, Path]:
+    """Give the runs of a suite's entries that have begun, by name."""
     runs = {name: entry_folder(folder, name) for name in suite_settings(folder)["entries"]}
     return {name: run for name, run in runs.items() if (run / MANIFEST).is_file()}
 

@@ -7,14 +7,14 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from gym_agents.benchmarks.evaluation import Benchmark
+from gym_agents.benchmarks.evaluation import Benchmark, require_counts
 from gym_agents.benchmarks.lineup import Lineup, Naming, Player
 from gym_agents.benchmarks.report import Result, write_report
 from gym_agents.benchmarks.suites.file import Entry, Suite, load_suite
 from gym_agents.benchmarks.suites.folder import SUITE_MANIFEST, SUITE_RUN_FORMAT, entry_folder
 from gym_agents.benchmarks.suites.summary import SuiteSummary
 from gym_agents.core.episode import OTHERS
-from gym_agents.core.errors import InfrastructureError, InputError, require_count
+from gym_agents.core.errors import InfrastructureError, InputError
 from gym_agents.core.executor import executing
 from gym_agents.core.files import write_json
 from gym_agents.core.outputs import begun_with, claim_folder
@@ -50,9 +50,8 @@ def evaluate_suite(
     `options` go over every entry's own, and `tasks` is the most that an entry plays. All is checked before
     anything is played. An entry that needs what this machine lacks is listed in `unavailable`.
     """
-    for name, count in {"tasks": tasks, "attempts": attempts, "concurrency": concurrency}.items():
-        require_count(name, 1 if count is None else count)
-    loaded, folder = load_suite(suite), Path(out)
+    require_counts(tasks, attempts, concurrency)
+    loaded, folder = load_suite(suite), Path(out).expanduser()
     settings: dict[str, Any] = {"kind": "suite", "suite": loaded.name, "entries": list(loaded.entries)}
     settings |= {"options": options or {}, "tasks": tasks, "attempts": attempts, "seed": seed}
     is_resumed = begun_with(folder, SUITE_MANIFEST, SUITE_RUN_FORMAT, settings)
@@ -65,7 +64,7 @@ def evaluate_suite(
         plan.benchmarks[name].has_begun(lineup, entry_folder(folder, name))
         if not is_resumed:
             lineup.build()
-    workers = max(min(each.concurrency, each.tasks * attempts) for each in plan.benchmarks.values())
+    workers = max(each.workers for each in plan.benchmarks.values())
     with executing(executor, workers), claim_folder(folder, SUITE_MANIFEST, SUITE_RUN_FORMAT, settings):
         summaries, lost = {}, 0
         for name, benchmark in plan.benchmarks.items():

@@ -10,7 +10,6 @@ from pydantic import NonNegativeFloat, NonNegativeInt
 from gym_agents.trainers.advantages.normalising import (
     Floats,
     Labels,
-    Share,
     Singleton,
     discounted,
     joined,
@@ -21,6 +20,7 @@ from gym_agents.trainers.advantages.normalising import (
 )
 from gym_agents.trainers.advantages.outcomes import Weighting, episode_part
 from gym_agents.trainers.advantages.trajectories import ByTurn, Groups, Trajectory, by_turn, peers_of
+from gym_agents.trainers.settings import Share
 
 Anchor = Literal["observation", "state"]
 """What makes two turns the same: the text that was seen, or the environment's `state_key`."""

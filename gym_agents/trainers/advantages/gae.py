@@ -7,7 +7,6 @@ from pydantic import NonNegativeFloat
 
 from gym_agents.trainers.advantages.normalising import (
     Floats,
-    Share,
     discounted,
     joined,
     label,
@@ -25,6 +24,7 @@ from gym_agents.trainers.advantages.trajectories import (
     token_rewards,
     trajectories_of,
 )
+from gym_agents.trainers.settings import Share
 
 
 def gae(rewards: Sequence[float] | Floats, values: Floats, gamma: float, lam: float) -> Floats:

@@ -9,14 +9,7 @@ import numpy as np
 from pydantic import NonNegativeFloat
 
 from gym_agents.core.episode import Ending, Turn
-from gym_agents.trainers.advantages.normalising import (
-    Floats,
-    Share,
-    discounted,
-    joined,
-    split_like,
-    standardise,
-)
+from gym_agents.trainers.advantages.normalising import Floats, discounted, joined, split_like, standardise
 from gym_agents.trainers.advantages.trajectories import (
     ASIDE_TOKENS,
     Estimate,
@@ -26,6 +19,7 @@ from gym_agents.trainers.advantages.trajectories import (
     by_turn,
     trajectories_of,
 )
+from gym_agents.trainers.settings import Share
 
 Decode = Callable[[Sequence[int]], str]
 LOW, HIGH, SWITCH = range(3)

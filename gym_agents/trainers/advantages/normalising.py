@@ -2,15 +2,13 @@
 
 from collections.abc import Hashable, Iterable, Sequence
 from itertools import pairwise
-from typing import Annotated, Literal
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import Field
 
 Floats = NDArray[np.float64]
 Labels = NDArray[np.intp]
-Share = Annotated[float, Field(ge=0, le=1)]
 Singleton = Literal["zero", "raw"]
 """What a value with nothing to compare it to gets. The published GRPO and its heirs give it `raw`."""
 

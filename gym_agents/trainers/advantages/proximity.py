@@ -12,7 +12,6 @@ from pydantic import NonNegativeFloat, PositiveFloat
 from gym_agents.trainers.advantages.anchors import step_returns
 from gym_agents.trainers.advantages.normalising import (
     Floats,
-    Share,
     Singleton,
     all_equal,
     joined,
@@ -20,6 +19,7 @@ from gym_agents.trainers.advantages.normalising import (
     standardise,
 )
 from gym_agents.trainers.advantages.trajectories import ByTurn, Groups, Trajectory, by_turn, peers_of
+from gym_agents.trainers.settings import Share
 
 _TERM = re.compile(r"\w\w+")
 _MOST_TERMS = 1024

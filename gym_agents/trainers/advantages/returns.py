@@ -6,7 +6,6 @@ import numpy as np
 
 from gym_agents.trainers.advantages.normalising import (
     Floats,
-    Share,
     Singleton,
     discounted,
     joined,
@@ -23,6 +22,7 @@ from gym_agents.trainers.advantages.trajectories import (
     token_rewards,
     trajectories_of,
 )
+from gym_agents.trainers.settings import Share
 
 
 def rebn(groups: Groups, *, gamma: Share = 1.0) -> ByTurn:

@@ -8,14 +8,7 @@ from pydantic import NonNegativeFloat
 
 from gym_agents.core.episode import Episode
 from gym_agents.core.seating import role_of
-from gym_agents.trainers.advantages.normalising import (
-    Share,
-    Singleton,
-    difference,
-    joined,
-    split_like,
-    standardise,
-)
+from gym_agents.trainers.advantages.normalising import Singleton, difference, joined, split_like, standardise
 from gym_agents.trainers.advantages.trajectories import (
     ByTurn,
     Counterfactuals,
@@ -26,6 +19,7 @@ from gym_agents.trainers.advantages.trajectories import (
     peers_of,
     trajectories_of,
 )
+from gym_agents.trainers.settings import Share
 
 _Move = tuple[str, int]
 """A joint action: the episode that drew it, and its step."""

@@ -60,10 +60,12 @@ class Staff:
         learners = {player: agent for player, agent in agents.items() if learns(player)}
         writers = {player: agents[player] for player in self.writers} or learners
         for purpose, section, own in (("lesson", lessons, writers), ("trial", trials, learners)):
-            seated |= reflectors(own, purpose, section.max_tokens) if section else {}
-        for player, agent in learners.items() if stage.hints and stage.hints.train_without else ():
-            if isinstance(agent, ChatAgent):
-                seated[player] = agent.with_model(Unhinting(agent.model))
+            if section:
+                seated |= reflectors(own, purpose, section.max_tokens)
+        if stage.hints and stage.hints.train_without:
+            for player, agent in learners.items():
+                if isinstance(agent, ChatAgent):
+                    seated[player] = agent.with_model(Unhinting(agent.model))
         return seated
 
     def play(self, step: Step, play: Play) -> Played:

@@ -49,18 +49,14 @@ class Collector:
         if sampler and sampler.staleness and isinstance(stage, Sampled):
             yield from self._ahead(steps, staff, sampler.staleness)
             return
+        pool = stage.self_play if isinstance(stage, Reinforcement) else None
         for step in steps:
-            if (
-                isinstance(stage, Reinforcement)
-                and stage.self_play
-                and step.index % stage.self_play.every == 0
-            ):
+            if pool and step.index % pool.every == 0:
                 self.players.snapshot(step.number - 1)
-            yield (
-                self._retell(step)
-                if step.stage_name in self.stored
-                else self._play(step, staff, self._publish(step))
-            )
+            if step.stage_name in self.stored:
+                yield self._retell(step)
+            else:
+                yield self._play(step, staff, self._publish(step))
 
     def _ahead(self, steps: Sequence[Step], staff: Staff, staleness: int) -> Iterator[Played]:
         """Play in a thread, each step with the weights that were there `staleness` steps before it."""

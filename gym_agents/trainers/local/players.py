@@ -1,10 +1,12 @@
 """The models and agents behind a run's players."""
 
+import shutil
 from collections.abc import Iterable
 from pathlib import Path
 
-from gym_agents.agents.chat import ChatAgent, DemonstratingAgent
+from gym_agents.agents.chat import ChatAgent
 from gym_agents.agents.context.companions import Companions
+from gym_agents.agents.demonstrating import DemonstratingAgent
 from gym_agents.agents.naming import NamedAgent, name_agent
 from gym_agents.agents.protocol import Agent
 from gym_agents.models.hf.model import HFModel
@@ -62,6 +64,11 @@ class Players:
     def snapshot(self, step: int) -> None:
         """Add the present policies to the pool of opponents."""
         save_snapshot(self._pool / f"past-{step}", self.policies, self._recipe.prompt)
+
+    def forget_snapshots_before(self, step: int) -> None:
+        for folder in self._pool.glob("past-[0-9]*"):
+            if int(folder.name.removeprefix("past-")) < step:
+                shutil.rmtree(folder)
 
     def agents(self, players: Iterable[str], stage: Stage) -> dict[str, Agent]:
         """Give the agents of a step. Snapshots that it does not need are let go."""

@@ -20,9 +20,11 @@ from gym_agents.trainers.stages import Reinforcement, Sampled
 def require_servable(recipe: Recipe) -> None:
     if recipe.sampler and not recipe.lora:
         raise InputError("sampler: a vLLM server is sent LoRA weights, so the recipe needs `lora`.")
+    if not (recipe.sampler and recipe.sampler.staleness):
+        return
     context, help_ = recipe.prompt.context, recipe.prompt.help
     companions = context and context.actor, help_ and help_.model
-    for name, stage in recipe.stages.items() if recipe.sampler and recipe.sampler.staleness else ():
+    for name, stage in recipe.stages.items():
         if not isinstance(stage, Sampled):
             continue
         models = *recipe.seats_of(stage).values(), *companions, stage.lessons and stage.lessons.writer

@@ -77,21 +77,16 @@ class LocalTrainer:
         players, origin = collector.players, None
         for name in self.schedule.recipe.stages:
             own = [step for step in steps if step.stage_name == name]
-            taken, left = (
-                [each for each in own if each.number <= saved],
-                own[max(saved + 1 - own[0].number, 0) :],
-            )
+            taken = [step for step in own if step.number <= saved]
+            left = own[len(taken) :]
             checkpoint = latest_checkpoint(self._checkpoints)[1]
             players.admit(self.schedule.players(name), checkpoint)
             if left:
                 players.set_version(left[0].number - 1)
                 learner = Learner(self.schedule, name, players, origin, self.folder)
                 if checkpoint and saved >= left[0].number - 1:
-                    restore_state(
-                        checkpoint,
-                        players.policies[SHARED].network.device,
-                        learner.optimisers if taken else {},
-                    )
+                    device = players.policies[SHARED].network.device
+                    restore_state(checkpoint, device, learner.optimisers if taken else {})
                 with closing(Staff(self.schedule, name, self.folder)) as staff:
                     self._recall(taken, staff, learner)
                     with closing(self._steps(left, staff, learner, collector, monitor)) as updates:
@@ -118,22 +113,26 @@ class LocalTrainer:
                 played = next(batches)
                 collected = time.perf_counter()
                 earlier = [row for row in monitor.rows if row["stage"] == step.stage_name]
-                row = describe_step(step, played) | (yield from learner.learn(step, played.usable, earlier))
-                row |= played.figures | {
-                    "play_seconds": collected - started,
-                    "update_seconds": time.perf_counter() - collected,
-                }
+                learnt = yield from learner.learn(step, played.usable, earlier)
+                row = describe_step(step, played) | learnt | played.figures
+                row["play_seconds"] = collected - started
+                row["update_seconds"] = time.perf_counter() - collected
                 players.set_version(step.number)
                 if is_due(recipe, step):
                     arguments = step.stage_name, step.number, players.agent, self.folder
                     row["held_out"] = evaluate_held_out(self.schedule, *arguments)
                 monitor.record(row)
                 if step.ends_stage or step.number % recipe.checkpoint_every == 0:
-                    name = step.stage_name if step.ends_stage else f"step-{step.number:06}"
-                    optimisers = {} if step.ends_stage else learner.optimisers
-                    save_checkpoint(
-                        self._checkpoints / name, step.number, players.policies, recipe.prompt, optimisers
-                    )
+                    self._save(step, players, learner)
+
+    def _save(self, step: Step, players: Players, learner: Learner) -> None:
+        name = step.stage_name if step.ends_stage else f"step-{step.number:06}"
+        optimisers = {} if step.ends_stage else learner.optimisers
+        prompt = self.schedule.recipe.prompt
+        save_checkpoint(self._checkpoints / name, step.number, players.policies, prompt, optimisers)
+        # Not before: a run that resumed from the last checkpoint would meet the older snapshots again.
+        if step.snapshots:
+            players.forget_snapshots_before(step.snapshots[0])
 
     def _recall(self, taken: Sequence[Step], staff: Staff, learner: Learner) -> None:
         """Neither coaches nor a replay buffer are saved, since the log holds all that they were made from."""

@@ -141,6 +141,7 @@ def _known(
         for length, weight in own
     ]
     usual = objective.usual_entropy
+    usual_by_token = flat([usual[turn] for turn in row.masked(row.turns)] for row in rows) if usual else None
     return Known(
         advantages=flat(row.masked(row.advantages) for row in rows),
         weights=flat([weight] * length for length, weight in spans),
@@ -148,7 +149,5 @@ def _known(
         sampler=flat(row.masked(row.logprobs) for row in rows),
         old=flat(row.old or row.masked(row.logprobs) for row in rows),
         reference=flat(row.reference or [] for row in rows) if rows[0].reference else None,
-        usual_entropy=flat([usual[turn] for turn in row.masked(row.turns)] for row in rows)
-        if usual
-        else None,
+        usual_entropy=usual_by_token,
     )

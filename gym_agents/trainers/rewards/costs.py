@@ -64,9 +64,8 @@ class TokenCost(Term):
         return [[-self._price(turn) for turn in each.turns] for each in attempts]
 
     def _price(self, turn: Turn) -> float:
-        return self.cost * sampled_tokens(turn) + self.prompt_cost * int(
-            turn.extras.get("prompt_tokens") or 0
-        )
+        prompt_tokens = int(turn.extras.get("prompt_tokens") or 0)
+        return self.cost * sampled_tokens(turn) + self.prompt_cost * prompt_tokens
 
 
 class ToolCost(Term):

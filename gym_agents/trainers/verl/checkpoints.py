@@ -8,11 +8,10 @@ from pathlib import Path
 from gym_agents.agents.prompt import PROMPT_FILE
 from gym_agents.core.files import write_json
 from gym_agents.rollout.job import step_of
-from gym_agents.rollout.run_folder import EPISODES
+from gym_agents.rollout.run_folder import EPISODES, METRICS
 from gym_agents.trainers.handover import template_of
 from gym_agents.trainers.recipe import Recipe
 from gym_agents.trainers.verl.settings import SHARDS
-from gym_agents.trainers.watch.metrics_log import METRICS
 
 
 def shards_of(folder: Path, step: int) -> Path:

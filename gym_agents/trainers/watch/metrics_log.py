@@ -6,8 +6,7 @@ from typing import Any
 
 from gym_agents.core.errors import InputError
 from gym_agents.core.files import atomic_file, json_line
-
-METRICS = "metrics.jsonl"
+from gym_agents.rollout.run_folder import METRICS
 
 
 class MetricsLog:
