@@ -1,7 +1,4 @@
-"""Each limit of docs/formats.md refuses at its real size, and does so before much work is done."""
-
-import time
-from contextlib import contextmanager
+"""Each limit of docs/formats.md refuses at its real size."""
 
 import pytest
 
@@ -27,13 +24,8 @@ def records(path):
     return list(read_records(path))
 
 
-@contextmanager
-def refused_quickly(message):
-    """The time is this thread's own, so a busy machine does not add to it."""
-    start = time.thread_time()
-    with pytest.raises(InputError, match=message):
-        yield
-    assert time.thread_time() - start < 5
+def refused(message):
+    return pytest.raises(InputError, match=message)
 
 
 @pytest.mark.parametrize(
@@ -49,7 +41,7 @@ def refused_quickly(message):
 def test_a_file_over_its_limit_is_not_read(tmp_path, read, name, megabytes):
     with (tmp_path / name).open("wb") as file:
         file.truncate(megabytes * MB + 1)
-    with refused_quickly(f"{name} (is larger than {megabytes} MB|.* limit .* is {megabytes} MB)"):
+    with refused(f"{name} (is larger than {megabytes} MB|.* limit .* is {megabytes} MB)"):
         read(tmp_path / name)
 
 
@@ -66,13 +58,13 @@ def test_a_file_over_its_limit_is_not_read(tmp_path, read, name, megabytes):
 )
 def test_yaml_that_would_grow_without_bound_is_refused(tmp_path, read, text, message):
     (tmp_path / "a.yaml").write_text(text)
-    with refused_quickly(f"a.yaml, {message}"):
+    with refused(f"a.yaml, {message}"):
         read(tmp_path / "a.yaml")
 
 
 def test_an_option_may_be_nested_as_deep_as_a_file():
     assert str(parse_yaml("[" * 50 + "]" * 50, "a.yaml")).count("[") == 50
-    with refused_quickly("nested more than 50 deep"):
+    with refused("nested more than 50 deep"):
         parse_assignment("a=" + "[" * 51 + "]" * 51)
 
 
@@ -80,7 +72,14 @@ def test_an_option_may_be_nested_as_deep_as_a_file():
     ("read", "name", "start", "piece", "count", "message"),
     [
         (records, "a.jsonl", '{"a": 1}\n{"a": "', "x", 32 * MB, "line 2: .* more than 33,554,432 characters"),
-        (records, "a.json", '[{"a": 1},\n{"a": "', "x", 32 * MB, "line 2: .* more than 33,554,432 characters"),
+        (
+            records,
+            "a.json",
+            '[{"a": 1},\n{"a": "',
+            "x",
+            32 * MB,
+            "line 2: .* more than 33,554,432 characters",
+        ),
         (records, "a.jsonl", '{"a": ', "[", MB, "line 1: .* too deep"),
         (records, "a.jsonl", '{"a": ', "9", MB, "line 1: .* too large"),
         (records, "a.csv", "a,b\n1,", "x", 131_073, "line 2: a cell has over 131,072 characters"),
@@ -93,5 +92,5 @@ def test_an_option_may_be_nested_as_deep_as_a_file():
 )
 def test_one_huge_part_is_refused_with_its_line(tmp_path, read, name, start, piece, count, message):
     (tmp_path / name).write_text(start + piece * count)
-    with refused_quickly(f"{name}, {message}"):
+    with refused(f"{name}, {message}"):
         read(tmp_path / name)

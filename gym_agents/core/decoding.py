@@ -71,7 +71,7 @@ def read_exported(path: Path, max_mb: int) -> str:
         with suppress(UnicodeDecodeError):
             text = text.encode("utf-8", "surrogateescape").decode("cp1252")
             logging.getLogger(__name__).warning(
-                "%s is not UTF-8, so it is read as Windows-1252. If %r on line %d is wrong, save it as UTF-8.",
+                "%s is not UTF-8, so it is read as Windows-1252. If %r on line %d is wrong, save as UTF-8.",
                 path,
                 text[max(found.start() - 10, text.rfind("\n", 0, found.start()) + 1) : found.end()],
                 text.count("\n", 0, found.start()) + 1,

@@ -95,7 +95,7 @@ class _Reader:
             raise self.invalid("more follows the end of the data")
 
     def value(self) -> Any:
-        """A value that the chunk's end has cut looks broken or shorter, so it is tried again with more text."""
+        """A value that the chunk's end has cut looks broken or shorter, so it is tried with more text."""
         self.peek()
         while True:
             try:

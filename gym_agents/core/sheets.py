@@ -78,7 +78,8 @@ def _lines(path: Path, text: str, delimiter: str, most: int | None = None) -> li
     except csv.Error as error:
         cause = f"a quote is out of place ({error})"
         if "field limit" in str(error):
-            cause = f"a cell has over {csv.field_size_limit():,} characters, which is the limit, or a quote is open"
+            most_characters = csv.field_size_limit()
+            cause = f"a cell has over {most_characters:,} characters, which is the limit, or a quote is open"
         if most is None:
             raise InputError(f"{path}, line {number}: {cause}.") from None
     return lines

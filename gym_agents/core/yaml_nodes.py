@@ -108,7 +108,10 @@ def compose_yaml(text: str, source: object) -> yaml.Node | None:
 
 
 def invalid_yaml(error: yaml.MarkedYAMLError, source: object) -> InputError:
-    place, problem = f"{source}, line {error.problem_mark.line + 1 if error.problem_mark else 1}", error.problem
+    place, problem = (
+        f"{source}, line {error.problem_mark.line + 1 if error.problem_mark else 1}",
+        error.problem,
+    )
     if isinstance(error, _Refusal):
         return InputError(f"{place}: {problem}")
     if "'\\t'" in str(problem):

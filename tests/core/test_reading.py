@@ -17,7 +17,10 @@ def fields_of(tmp_path, name, content):
 @pytest.mark.parametrize(
     ("text", "value"),
     [
-        ("a: [1e-5, 1_000, 2024_01, 010, no, 18:40]", {"a": [0.00001, 1000, "2024_01", "010", "no", "18:40"]}),
+        (
+            "a: [1e-5, 1_000, 2024_01, 010, no, 18:40]",
+            {"a": [0.00001, 1000, "2024_01", "010", "no", "18:40"]},
+        ),
         ("---\na: b\t\n\xa0\nc: d\xa0\n---\n", {"a": "b", "c": "d"}),
         ("a: 5 #10\nb: easy #or hard\nc: two words # a note", {"a": 5, "b": "easy", "c": "two words"}),
         ("a: {b: , c: null}", {"a": {"b": None, "c": None}}),
@@ -116,5 +119,9 @@ def test_a_file_of_another_kind_is_named_as_such(tmp_path, name, content, messag
 
 
 def test_a_misspelt_split_is_not_trained_on_in_silence(caplog):
-    assert splits_of(["tset", "training", "dev"], "abc") == [{"tset", "train"}, {"training", "train"}, {"dev", "test"}]
+    assert splits_of(["tset", "training", "dev"], "abc") == [
+        {"tset", "train"},
+        {"training", "train"},
+        {"dev", "test"},
+    ]
     assert [each.getMessage()[:36] for each in caplog.records] == ["Note: The split 'tset' is part of tr"]

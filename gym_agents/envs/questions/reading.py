@@ -123,4 +123,6 @@ def _as_number(answer: str) -> dict[str, Decimal]:
 
 def _records(path: Path) -> Iterator[Record]:
     for record in read_records(path):
-        yield replace(record, fields={name: None if each == "" else each for name, each in record.fields.items()})
+        yield replace(
+            record, fields={name: None if each == "" else each for name, each in record.fields.items()}
+        )

@@ -78,7 +78,7 @@ def test_usual_layouts_are_read(tmp_path, row, shown, right, wrong):
         ("question;answer\nQ?;2,5\n", "2.5", "25"),
         ("question\tanswer\nQ?\t1.234,5\n", "1234.5", "1.2345"),
         ('question,answer\nQ?,"2,5"\nR?,0.5\n', "2,5", "2.5"),
-        ('question;answer\nQ?;(2,5)\n', "(2, 5)", "-2.5"),
+        ("question;answer\nQ?;(2,5)\n", "(2, 5)", "-2.5"),
         ("question,A,B,C,answer\nQ?,x,y,,b\n", "y", "x"),
         ("question,choices,answer\nQ?,['x' 'y'],B\n", "y", "x"),
         ("question,Option 1,Option 2,correct\nQ?,x,y,2\n", "B", "A"),

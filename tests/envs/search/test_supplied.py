@@ -141,7 +141,9 @@ def test_numbers_in_parquet_are_answers_as_they_are_in_jsonl(started, tmp_path):
 
 def test_a_corpus_and_questions_may_be_sheets_that_spell_whole_numbers_as_floats(tmp_path):
     (corpus := tmp_path / "corpus.tsv").write_text("ID\tText\tTitle\n7.0\tIt opened in 1999.\tPort Ash\n")
-    (questions := tmp_path / "asked.csv").write_text("Question;Golden Answers;Gold Doc IDs\nWhen?;1999.0 | '99;7\n")
+    (questions := tmp_path / "asked.csv").write_text(
+        "Question;Golden Answers;Gold Doc IDs\nWhen?;1999.0 | '99;7\n"
+    )
     env = gym_agents.make("SearchQA-v0", corpus=corpus, questions=questions, split="all").unwrapped
     env.reset(seed=0)
     assert env.task.gold_ids == tuple(each.id for each in read_corpus(corpus)) == ("7",)

@@ -121,7 +121,10 @@ def test_values_that_spell_buttons_tags_or_each_other_can_all_be_chosen(files, r
 @pytest.mark.parametrize(
     ("edit", "message"),
     [
-        (lambda data: data["catalog"][1].pop("name"), r"catalog.json, item 2 \(line \d+\): the field 'name' is missing"),
+        (
+            lambda data: data["catalog"][1].pop("name"),
+            r"catalog.json, item 2 \(line \d+\): the field 'name' is missing",
+        ),
         (lambda data: data["catalog"][1].pop("asin"), "item 2 .*: the field 'asin' is missing"),
         (lambda data: data["catalog"][0].update(pricing="24,50"), "item 1 .line 2.: pricing must be like"),
         (lambda data: data["catalog"][0].update(customization_options=["red"]), "must be like"),

@@ -76,7 +76,9 @@ class _Table:
         connection.execute(f"CREATE TEMP TABLE {name}(asin TEXT PRIMARY KEY COLLATE NOCASE, entry TEXT)")
         for line, asin, entry in read_members(path, "ASINs"):
             try:
-                connection.execute(f"INSERT INTO {name} VALUES (?, ?)", [ascii(asin.strip()), json.dumps(entry)])
+                connection.execute(
+                    f"INSERT INTO {name} VALUES (?, ?)", [ascii(asin.strip()), json.dumps(entry)]
+                )
             except sqlite3.IntegrityError:
                 raise InputError(f"{path}, line {line}: the ASIN {asin!r:.60} is given twice.") from None
 
