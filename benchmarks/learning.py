@@ -68,7 +68,7 @@ class Trial:
         overrides = [each for each in self.overrides if name != START or not each.startswith("stages.")]
         trained = gym_agents.train(recipe, self.folder / name, overrides=overrides)
         # Loaded as the trainer loads it, so that it runs at the recipe's precision.
-        policy = load_policy(load_recipe(trained.recipe), Path(trained.checkpoint))
+        policy = load_policy(load_recipe(trained.recipe), Path(trained.checkpoints[next(iter(stages))]))
         summary = gym_agents.evaluate(
             study.recipe["env"],
             ChatAgent(policy, Sampling(1.0, study.recipe["max_tokens"])),

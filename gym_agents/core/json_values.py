@@ -81,7 +81,7 @@ class _Reader:
 
     def members(self, brackets: str) -> Iterator[None]:
         """Stop before each member of the list or object that is the whole file."""
-        opening, closing = brackets
+        opening, closing = brackets[0], brackets[1]
         self.take(opening)
         is_first = True
         while self.peek() != closing:

@@ -45,14 +45,15 @@ class _Composer(yaml.SafeLoader):
 
     def compose_node(self, parent: yaml.Node | None, index: yaml.Node | int | None) -> yaml.Node:
         event = self.peek_event()  # type: ignore[no-untyped-call]
+        mark = event.start_mark
         self._depth += 1
-        self._require_within_limits(event.start_mark, self._depth, 0)
+        self._require_within_limits(mark, self._depth, 0)
         node = super().compose_node(parent, index)
         self._depth -= 1
         if not isinstance(event, yaml.AliasEvent):
             self._finish(node)
         elif node not in self._extents:
-            raise _Refusal(event.start_mark, f"*{event.anchor} is used inside itself.")
+            raise _Refusal(mark, f"*{event.anchor} is used inside itself.")
         return node
 
     def _finish(self, node: yaml.Node) -> None:

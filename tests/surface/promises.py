@@ -4,8 +4,8 @@ import dataclasses
 import enum
 import importlib
 import inspect
-import pkgutil
 import re
+import types
 import typing
 from pathlib import Path
 
@@ -22,6 +22,7 @@ from gym_agents.trainers.methods import METHODS
 from gym_agents.trainers.recipe import Recipe
 
 SEPARATOR = " ; "
+_METHODS = (types.FunctionType, classmethod, staticmethod)
 
 
 def read_record(path):
@@ -32,9 +33,8 @@ def read_record(path):
 def public_modules():
     """Give the packages that have an `__all__`, without importing any other."""
     root = Path(gym_agents.__file__).parent
-    names = [each.name for each in pkgutil.iter_modules([str(root)]) if each.ispkg]
-    exporting = [name for name in names if "__all__" in (root / name / "__init__.py").read_text()]
-    return [gym_agents, *(importlib.import_module(f"gym_agents.{name}") for name in exporting)]
+    exporting = [path.parent for path in sorted(root.rglob("__init__.py")) if "__all__" in path.read_text()]
+    return [importlib.import_module(".".join(path.relative_to(root.parent).parts)) for path in exporting]
 
 
 def names():
@@ -54,7 +54,7 @@ def _describe(name, value, found):
         return
     ours = [base for base in value.__mro__ if base.__module__.startswith("gym_agents")]
     members = {key: each for base in reversed(ours) for key, each in vars(base).items() if key[0] != "_"}
-    methods = {key for key, each in members.items() if inspect.isroutine(each)}
+    methods = {key for key, each in members.items() if isinstance(each, _METHODS)}
     declared = {key for base in ours for key in inspect.get_annotations(base) if key[0] != "_"}
     attributes = (members.keys() | declared) - methods - {"model_config"}
     has_parameters = not issubclass(value, enum.Enum | Exception) and not getattr(

@@ -1,7 +1,7 @@
 """What each built-in environment sets first, and how it answers a recorded player."""
 
 import json
-from contextlib import closing
+from contextlib import ExitStack, closing
 from pathlib import Path
 from unittest import mock
 
@@ -47,7 +47,8 @@ def observe(env, folder, moves=None):
     supplied = env in ("ALFWorld-v0", "Browser-v0", "GEM-v0", "Questions-v0", "TextArena-v0", "ToolWorld-v0")
     splits = ["all"] if supplied else ["train", "test"]
     own_rules = {name: (digest(each),) for name, each in DEFINITIONS.items()}
-    with mock.patch.object(domain, "KNOWN_ACTIONS", own_rules):
+    with mock.patch.object(domain, "KNOWN_ACTIONS", own_rules), ExitStack() as stack:
+        stack.callback(domain.read_domain.cache_clear)
         found = {split: task_hash(env, options, split, TASKS) for split in splits}
         with closing(Match.of(make_for_split(env, options, splits[0]))) as match:
             if match.declared("repeatable", True) and not match.declared("default_concurrency"):

@@ -75,7 +75,7 @@ def _extends(messages: Sequence[Message], start: Sequence[Message]) -> bool:
 
 
 def _wire(conversation: _Conversation, tools: set[str], arguments_as_text: bool) -> Iterator[dict[str, Any]]:
-    open_call = None
+    open_call: str | None = None
     for place, message in enumerate(conversation.messages):
         if message.role != "assistant":
             role = "system" if message.role == "system" else "tool" if open_call else "user"

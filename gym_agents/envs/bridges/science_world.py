@@ -70,11 +70,9 @@ class ScienceWorld(TextEnv):
         self._list_tasks()
         return super().num_tasks
 
-    def reset(
-        self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[str, dict[str, Any]]:
+    def _begin_task(self, seed: int) -> None:
         self._list_tasks()
-        return super().reset(seed=seed, options=options)
+        super()._begin_task(seed)
 
     def start(self) -> str:
         self.task_type = self.task.name
