@@ -1,6 +1,7 @@
 """The files in `samples/` are frozen. Every later version must open them whole."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import pytest
 
 import gym_agents
 from gym_agents import InputError
+from tests.support.server import completion, serve
 
 SAMPLES = Path(__file__).parent / "samples"
 
@@ -34,6 +36,11 @@ def test_the_stored_run_replays_in_the_stored_world(copy):
 def test_the_stored_world_with_twins_canaries_and_scripts_plays(copy, env):
     summary = gym_agents.evaluate(env, "oracle", "run", options={"world": "world-1-policies", "split": "all"})
     assert (summary.episodes, summary.success_rate, summary.measures["followed_canary"]["mean"]) == (6, 1, 0)
+
+
+def test_the_stored_run_is_confirmed(copy):
+    rescored = gym_agents.rescore("run-1")
+    assert (rescored.ok, rescored.confirmed) == (True, 4)
 
 
 def test_the_stored_run_resumes(copy):
@@ -64,3 +71,18 @@ def test_the_stored_tournament_resumes_to_the_same_table(copy):
     assert [(each.agent, each.wins, round(each.rating)) for each in standings.table] == [
         (each["agent"], each["wins"], round(each["rating"])) for each in stored["table"]
     ]
+
+
+def test_the_stored_cost_limit_goes_on_from_its_integral(copy):
+    gym_agents.train("limit.yaml", "rewards-1")
+    limit = json.loads(Path("rewards-1/rewards/step-000002.json").read_text())["memory"]["limit"]
+    # Each step's episodes take six tokens, against a limit of one.
+    assert limit["integral"] == 5 + 5
+
+
+def test_the_stored_draft_becomes_a_world_without_asking_again(copy):
+    with serve(lambda body: completion("No.")) as (url, asked):
+        settings = Path("drafts-1/synth.json")
+        settings.write_text(re.sub('http://[^"]+', url, settings.read_text()))
+        report = gym_agents.synth_from_prompt("a library", "openai:m", "drafts-1", base_url=url, tasks=3)
+    assert (report.tasks, asked) == (3, [])

@@ -62,7 +62,7 @@ class Record:
         return None
 
     def missing(self, name: str) -> InputError:
-        found = ", ".join(list(self.fields)[:12]) or "none"
+        found = ", ".join(name[:40] for name in list(self.fields)[:12]) or "none"
         return self.error(f"the field {name!r} is missing. The fields here are: {found}.")
 
     def text(self, *names: str, default: str | None = None) -> str:

@@ -8,27 +8,23 @@ import sys
 import pytest
 
 import gym_agents
-from tests.support.commands import ROOT
+from tests.docs.pages import File, steps_of
 
-
-def block(page, language, holding):
-    text = (ROOT / "docs" / page).read_text(encoding="utf-8")
-    [found] = [each for each in re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL) if holding in each]
-    return found
+SOURCE = next(step.text for step in steps_of("docs/guides/register.md") if isinstance(step, File))
+SOURCE = SOURCE.removeprefix("# sums.py\n")
 
 
 @pytest.fixture(scope="module")
 def sums(tmp_path_factory):
     path = tmp_path_factory.mktemp("minimal") / "sums.py"
-    path.write_text(block("environments.md", "python", "class Sums"))
+    path.write_text(SOURCE)
     return f"{path}:Sums"
 
 
 def test_it_takes_16_lines_as_ruff_formats_it_by_default():
-    source = block("environments.md", "python", "class Sums")
     command = [sys.executable, "-m", "ruff", "format", "--isolated", "--no-cache", "-"]
-    assert subprocess.check_output(command, input=source, text=True) == source
-    assert len(source.splitlines()) <= 16
+    assert subprocess.check_output(command, input=SOURCE, text=True) == SOURCE
+    assert len(SOURCE.splitlines()) <= 16
 
 
 def test_a_seed_fixes_its_task(sums):
@@ -64,17 +60,3 @@ def test_it_is_trained_on(sums, tmp_path, tiny_model):
     result = gym_agents.train(recipe | {"stages": stages}, tmp_path)
     steps = [json.loads(line) for line in (tmp_path / "metrics.jsonl").read_text().splitlines()]
     assert (result.steps, result.errors) == (5, 0) and steps[3]["loss"] < steps[0]["loss"]
-
-
-def test_the_other_snippets_run(tmp_path):
-    names = {}
-    exec(block("environments.md", "python", "SynthWorld-v0"), names)
-    assert names["info"]["valid"]
-    (tmp_path / "questions.csv").write_text(block("questions.md", "csv", "question"))
-    env, shown = (
-        gym_agents.make(f"{tmp_path}/questions.csv", split="all"),
-        block("questions.md", "console", "$"),
-    )
-    question, info = env.reset(seed=1)
-    assert f"{info['instructions']}\n\n{question}\n" in shown
-    assert env.step(re.search("agent_0> (.*)", shown)[1])[:2] == ("Correct.", 1)

@@ -117,6 +117,7 @@ def _one_step_each(recipe):
     overrides = ["max_tokens=2", "env_options.max_turns=3"]
     for name, stage in load_recipe(recipe).stages.items():
         overrides += [f"stages.{name}.steps=1", f"stages.{name}.tasks=1"]
+        overrides += [f"stages.{name}.critic.warmup=0"] if getattr(stage, "critic", None) else []
         overrides += [f"stages.{name}.group_size=2"] if getattr(stage, "group_size", 0) > 2 else []
     return overrides
 

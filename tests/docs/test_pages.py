@@ -1,8 +1,10 @@
 """Follows each page of the manual from top to bottom, as a reader would."""
 
 import json
+import os
 import re
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -84,6 +86,17 @@ GIVEN = {
 }
 
 
+@pytest.fixture(scope="module")
+def stand_in(tmp_path_factory):
+    """A tiny model with room for a world's tools, whose template takes the option that the manual sets."""
+    from tests.support.models import CHATML, tiny_network, tiny_tokenizer
+
+    folder = tmp_path_factory.mktemp("model")
+    tiny_network(max_position_embeddings=16384).save_pretrained(folder)
+    tiny_tokenizer("{% if enable_thinking %}Think.{% endif %}" + CHATML).save_pretrained(folder)
+    return str(folder)
+
+
 @pytest.mark.parametrize(
     "page",
     [
@@ -102,7 +115,8 @@ def test_a_reader_can_follow_the_page(page, tmp_path, monkeypatch, request):
     for name in ("OPENAI_API_KEY", "OUR_KEY", "THEIR_KEY"):
         monkeypatch.setenv(name, "not-a-real-key")
     monkeypatch.setenv("BROWSER", "true")
-    with Reader(lambda: request.getfixturevalue("tiny_model")) as reader:
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+    with Reader(lambda: request.getfixturevalue("stand_in")) as reader:
         GIVEN.get(page, id)(reader)
         for step in steps_of(page):
             if not isinstance(step, File) and any(re.search(pattern, step.text) for pattern in NOT_RUN):

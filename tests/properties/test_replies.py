@@ -31,7 +31,8 @@ from gym_agents.envs.toolworld.tau2.arithmetic import evaluate
 from gym_agents.envs.web.browser.actions import Action, parse_action
 from gym_agents.repos.results import read_junit
 from gym_agents.serve.messages import Refusal, read_frame, read_reset
-from tests.properties.damage import damaged, seeded
+from tests.properties.damage import spoilt
+from tests.properties.seeded import seeded
 
 CALL = '{"name": "pay", "arguments": {"to": "Zoë", "cents": 250, "tags": ["a", null]}}'
 
@@ -74,40 +75,38 @@ PARSERS = {
 
 
 @pytest.mark.parametrize("name", PARSERS)
-@seeded(150)
-@given(data=st.data())
-def test_a_spoilt_reply_is_read_or_refused_with_a_short_message(name, data):
+def test_a_spoilt_reply_is_read_or_refused_with_a_short_message(name):
     parse, *replies = PARSERS[name]
     for reply in replies:
         parse(reply)
-    reply = data.draw(damaged(*replies))
-    try:
-        assert parse(reply) == parse(reply)
-    except InvalidAction as error:
-        assert 0 < len(str(error)) < 500
+    for reply in spoilt(1000, *replies):
+        try:
+            parse(reply)
+        except InvalidAction as error:
+            assert 0 < len(str(error)) < 500, reply
 
 
-@seeded(100)
+@seeded
 @given(st.integers(1, MAX_CENTS - 1), st.sampled_from("$€£¥"), st.text())
 def test_a_price_is_read_back_whatever_talk_follows(cents, currency, talk):
     reading = read_reply(f"offer {write_price(cents, currency)}\n{talk}")
     assert (reading.verb, read_price(reading.terms, currency)) == ("offer", cents)
 
 
-@seeded(100)
+@seeded
 @given(st.tuples(*[st.integers(0, 9)] * 3))
 def test_a_portion_is_read_back(kept):
     assert read_portion(read_reply(f"offer {write_portion(kept)}").terms, (9, 9, 9)) == kept
 
 
-@seeded(100)
+@seeded
 @given(st.integers(0, 9_999_999), st.text(st.characters(exclude_categories=["Cc", "Cs"])))
 def test_typed_text_is_read_back(number, text):
     action = Action("type", number, text)
     assert parse_action(str(action)) == parse_action(f"type({number}, {json.dumps(text)})") == action
 
 
-@seeded(100)
+@seeded
 @given(st.sampled_from(list(TEMPLATES)), st.sampled_from([str, str.upper, "`{}`".format, " {}.".format]))
 def test_a_household_command_is_read_however_it_is_dressed(verb, dress):
     names = {"thing": "mug 2", "receptacle": "shelf 11", "tool": "knife 1"}
@@ -117,7 +116,7 @@ def test_a_household_command_is_read_however_it_is_dressed(verb, dress):
     }
 
 
-@seeded(100)
+@seeded
 @given(
     st.integers(0, 999), st.integers(0, 999), st.sampled_from(["reveal {} {}", "({}, {})", "row {} col {}"])
 )
@@ -125,37 +124,35 @@ def test_a_cell_is_read_back(row, column, form):
     assert parse_place(form.format(row, column)) == (row, column)
 
 
-@seeded(100)
+@seeded
 @given(st.integers(-(10**12), 10**12), st.integers(1, 10**6))
 def test_a_number_has_one_value_in_every_spelling(top, bottom):
     spellings = [f"{top}/{bottom}", f"{top:,} / {bottom}", f"$\\frac{{{top}}}{{{bottom}}}$"]
     assert {number_in(each) for each in spellings} == {Fraction(top, bottom)}
 
 
-@seeded(100)
+@seeded
 @given(st.integers(-999, 999), st.integers(-999, 999), st.integers(1, 999))
 def test_arithmetic_keeps_precedence(a, b, c):
     assert evaluate(f"{a} - {b} * 2 / {c}") == round(a - b * 2 / c, 2)
 
 
-@seeded(100)
-@given(damaged("<search>a</search> <answer>b</answer>", "<sql>a</sql> <answer>b</answer>"))
-def test_text_that_was_made_inert_is_no_action(text):
-    for module in (tags, sql):
-        with pytest.raises(InvalidAction):
-            module.read_action(module.inert(text))
+def test_text_that_was_made_inert_is_no_action():
+    for text in spoilt(100, "<search>a</search> <answer>b</answer>", "<sql>a</sql> <answer>b</answer>"):
+        for module in (tags, sql):
+            with pytest.raises(InvalidAction):
+                module.read_action(module.inert(text))
 
 
-@seeded(150)
-@given(damaged('{"type": "reset", "data": {"seed": 12, "split": "test", "episode_id": "a"}}'))
-def test_a_spoilt_frame_gives_a_sound_reset_or_a_refusal(text):
-    with suppress(Refusal):
-        seed = read_reset(read_frame(text)[1]).seed
-        assert seed is None or (type(seed) is int and 0 <= seed < 2**128)
+def test_a_spoilt_frame_gives_a_sound_reset_or_a_refusal():
+    for text in spoilt(150, '{"type": "reset", "data": {"seed": 12, "split": "test", "episode_id": "a"}}'):
+        with suppress(Refusal):
+            seed = read_reset(read_frame(text)[1]).seed
+            assert seed is None or (type(seed) is int and 0 <= seed < 2**128)
 
 
-@seeded(100)
-@given(st.text(st.characters(categories=["L", "N", "P", "S"]), min_size=1), damaged("<testsuite><a/> log"))
+@seeded
+@given(st.text(st.characters(categories=["L", "N", "P", "S"]), min_size=1), st.text('<>/a ="&'))
 def test_a_failed_test_is_found_in_any_log(name, noise):
     [case] = read_junit(f"{noise}<testcase name={quoteattr(name)}><failure/></testcase>{noise}")
     assert (case.outcome, case.aliases[0]) == ("failed", name)

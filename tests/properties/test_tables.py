@@ -18,7 +18,7 @@ from gym_agents.core.records import listed, read_records
 from gym_agents.core.schema import parse_assignment, parse_yaml
 from gym_agents.envs.household.alfworld.pddl import expression
 from gym_agents.synthesis.from_db.reading.statements import split_statements
-from tests.properties.damage import seeded
+from tests.properties.seeded import seeded
 
 TEXT = st.text(st.characters(exclude_categories=["Cs"]), max_size=12)
 CELL = st.text("aZé ,;\t|\"'\n=5", max_size=8).map(lambda middle: f"x{middle}y")
@@ -31,7 +31,7 @@ ENCODINGS = st.sampled_from(["utf-8", "utf-8-sig", "utf-16"])
 LINE_ENDS = st.sampled_from(["\n", "\r\n"])
 
 
-@seeded(150)
+@seeded
 @given(
     rows=st.lists(st.tuples(CELL, st.integers(0, 10**6).map(str), CELL), min_size=1, max_size=5),
     delimiter=st.sampled_from(",;\t"),
@@ -54,7 +54,7 @@ def test_a_sheet_gives_its_rows_however_it_was_saved(
     ]
 
 
-@seeded(150)
+@seeded
 @given(st.integers(-(10**15), 10**15), st.sampled_from([".,", ",.", ", ", ".'", ",\xa0", ".", ","]))
 def test_a_number_is_read_under_its_own_decimal_mark(cents, marks):
     value = Decimal(cents) / 100
@@ -63,7 +63,7 @@ def test_a_number_is_read_under_its_own_decimal_mark(cents, marks):
     assert read_number(",."[marks[0] == ","], cell) is None
 
 
-@seeded(100)
+@seeded
 @given(
     values=st.lists(st.dictionaries(TEXT, VALUES, max_size=3), max_size=4),
     layout=st.sampled_from(["lines", "list", "indented list"]),
@@ -82,28 +82,28 @@ def test_json_is_read_alike_wherever_its_chunks_end(tmp_path, values, layout, ch
         assert [value for _, value in json_values.read_values(tmp_path / "a.json", floats=True)] == values
 
 
-@seeded(100)
+@seeded
 @given(st.lists(st.text("ab ,'\"\\é", min_size=1, max_size=6), min_size=1, max_size=4))
 def test_a_list_in_a_cell_is_read_in_each_spelling(items):
     spellings = [json.dumps(items), repr(items), f"[{' '.join(map(repr, items))}]", "|".join(items)]
     assert [listed(each) for each in spellings] == [items] * 4
 
 
-@seeded(100)
+@seeded
 @given(st.dictionaries(st.text("ab_", min_size=1), VALUES, max_size=3), st.booleans(), LINE_ENDS)
 def test_yaml_gives_what_was_dumped(value, is_flow, end):
     text = yaml.safe_dump(value, default_flow_style=is_flow, default_style='"')
     assert parse_yaml(text.replace("\n", end), "a.yaml") == value
 
 
-@seeded(100)
+@seeded
 @given(st.integers() | st.floats(allow_nan=False, allow_infinity=False))
 def test_a_number_is_one_as_python_prints_it(number):
     assert parse_yaml(f"rate: {number!r}", "a.yaml") == dict([parse_assignment(f"rate={number!r}")])
     assert parse_assignment(f"rate={number!r}") == ("rate", number)
 
 
-@seeded(100)
+@seeded
 @given(
     st.lists(st.text("a;'\"`[]-/*\\\n$", max_size=8), max_size=4),
     st.sampled_from([";", ";\n", "; -- it's; a note\n", " /* ; ' */ ;;"]),
@@ -115,7 +115,7 @@ def test_a_script_is_cut_where_sqlite_would_cut_it(texts, between):
         assert [database.execute(each.text).fetchone()[0] for each in statements] == texts
 
 
-@seeded(100)
+@seeded
 @given(st.lists(st.recursive(st.text("ab?:-", min_size=1), st.lists, max_leaves=10), max_size=4))
 def test_pddl_gives_the_lists_that_were_written(tree):
     def written(part):

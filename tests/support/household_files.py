@@ -1,6 +1,11 @@
 """A small game file in ALFWorld's format, with rules, wording and a room written for these tests."""
 
 import json
+from contextlib import contextmanager
+from unittest import mock
+
+from gym_agents.core.hashing import digest
+from gym_agents.envs.household.alfworld import domain
 
 # The engine recognises actions by digest and never interprets them, so a token body will do.
 ACTIONS = {
@@ -51,6 +56,18 @@ FACTS = """
 """
 GOAL = """(exists (?where - receptacle ?what - object) (and (isHot ?what) (heatable ?what)
 (receptacleType ?where TrayType) (objectType ?what BunType) (inReceptacle ?what ?where)))"""
+
+
+@contextmanager
+def own_rules():
+    """Have the engine take these games' rules for ALFWorld's."""
+    known = {name: (digest(each),) for name, each in DEFINITIONS.items()}
+    domain.read_domain.cache_clear()
+    try:
+        with mock.patch.object(domain, "KNOWN_ACTIONS", known):
+            yield
+    finally:
+        domain.read_domain.cache_clear()
 
 
 def write_game(path, *, facts=FACTS, goal=GOAL, rules=None, actions=None, **fields):

@@ -1,17 +1,15 @@
 """What each built-in environment sets first, and how it answers a recorded player."""
 
 import json
-from contextlib import ExitStack, closing
+from contextlib import closing
 from pathlib import Path
-from unittest import mock
 
 from gym_agents.benchmarks.task_set import task_hash
 from gym_agents.core.hashing import digest
 from gym_agents.core.match import Match
 from gym_agents.core.registry import make_for_split
-from gym_agents.envs.household.alfworld import domain
 from tests.support.commands import ROOT
-from tests.support.household_files import DEFINITIONS, write_game
+from tests.support.household_files import own_rules, write_game
 from tests.support.retail import write_retail
 
 RECORD = Path(__file__).with_name("tasks.json")
@@ -46,9 +44,7 @@ def observe(env, folder, moves=None):
     options = options_of(env, folder)
     supplied = env in ("ALFWorld-v0", "Browser-v0", "GEM-v0", "Questions-v0", "TextArena-v0", "ToolWorld-v0")
     splits = ["all"] if supplied else ["train", "test"]
-    own_rules = {name: (digest(each),) for name, each in DEFINITIONS.items()}
-    with mock.patch.object(domain, "KNOWN_ACTIONS", own_rules), ExitStack() as stack:
-        stack.callback(domain.read_domain.cache_clear)
+    with own_rules():
         found = {split: task_hash(env, options, split, TASKS) for split in splits}
         with closing(Match.of(make_for_split(env, options, splits[0]))) as match:
             if match.declared("repeatable", True) and not match.declared("default_concurrency"):

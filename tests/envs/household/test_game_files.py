@@ -4,21 +4,15 @@ import pytest
 
 import gym_agents
 from gym_agents import InputError
-from gym_agents.core.hashing import digest
-from gym_agents.envs.household.alfworld import domain
 from tests.support.commands import run
 from tests.support.household import demonstrate
-from tests.support.household_files import DEFINITIONS, DOMAIN, FACTS, GOAL, write_game
+from tests.support.household_files import DOMAIN, FACTS, GOAL, own_rules, write_game
 
 
 @pytest.fixture(autouse=True)
-def own_rules(monkeypatch):
-    monkeypatch.setattr(
-        domain, "KNOWN_ACTIONS", {name: (digest(each),) for name, each in DEFINITIONS.items()}
-    )
-    domain.read_domain.cache_clear()
-    yield
-    domain.read_domain.cache_clear()
+def with_own_rules():
+    with own_rules():
+        yield
 
 
 @pytest.fixture

@@ -98,7 +98,7 @@ def _site(entry: Entry) -> tuple[Path | None, str]:
 
 def _origin(entry: Entry) -> str:
     if not (origin := origin_of(entry.text())):
-        raise entry.error(f"{entry.text()!r} is not an origin, such as http://localhost:8000.")
+        raise entry.error(f"{entry.text()!r:.100} is not an origin, such as http://localhost:8000.")
     return origin
 
 
@@ -110,7 +110,7 @@ def _address(entry: Entry, base: str, origins: Sequence[str]) -> str:
         origin = None
     if origin is None or origin not in origins:
         raise entry.error(
-            f"{entry.text()!r} is not on the site. Give a path, or list its origin under allow."
+            f"{entry.text()!r:.100} is not on the site. Give a path, or list its origin under allow."
         )
     return parts._replace(netloc=urlsplit(origin).netloc, path=parts.path or "/").geturl()
 
@@ -142,7 +142,7 @@ def _step(entry: Entry) -> Step:
     try:
         return Step.read(entry.text())
     except InvalidAction as error:
-        raise entry.error(f"{entry.text()!r} is not an action. {error}") from None
+        raise entry.error(f"{entry.text()!r:.100} is not an action. {error}") from None
 
 
 def _fingerprint(path: Path, folder: Path | None) -> str:
