@@ -11,6 +11,8 @@ from tests.support.browser import skip_without_browser
 from tests.support.commands import ROOT
 from tests.support.sandboxes import skip_without
 
+pytestmark = pytest.mark.long
+
 
 def run_benchmark(name, *arguments):
     command = [sys.executable, ROOT / "benchmarks" / name, *map(str, arguments)]

@@ -70,7 +70,7 @@ def wheel(repository, tmp_path_factory):
 
 
 def test_the_wheel_holds_every_file_of_the_package_and_every_recipe(repository, wheel):
-    ours = set(call("git", "ls-files", "gym_agents", cwd=repository).splitlines())
+    ours = set(call("git", "ls-files", "gym_agents", ":!*/ruff.toml", cwd=repository).splitlines())
     recipes = call("git", "ls-files", cwd=repository / "trainers").splitlines()
     ours = ours - {"gym_agents/trainers/recipes"} | {
         f"gym_agents/trainers/recipes/{name}" for name in recipes
@@ -100,7 +100,7 @@ def test_the_core_is_small_and_a_new_environment_works_unedited(wheel, tmp_path,
 
 
 def test_the_main_job_runs_after_an_install_from_a_git_url(repository, tmp_path, tiny_model):
-    user = User(tmp_path, f"gym-agents @ git+{repository.as_uri()}")
+    user = User(tmp_path, f"gym-agents @ git+file://localhost{repository}")
     user.borrow_torch()
     result = user.ask(
         f"gym-agents quickstart --tasks 2 model={tiny_model} max_tokens=2 {shlex.join(ONE_STEP)}"

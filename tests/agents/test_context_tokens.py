@@ -66,6 +66,7 @@ def assert_rows_are_what_was_sampled(episode, model, sampled):
     return rows
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("name", "asides"),
     [
@@ -118,6 +119,7 @@ def test_tool_worlds_and_games_are_trained_as_sampled(asking, tiny_world, sample
         assert_rows_are_what_was_sampled(episode, model, sampled)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("name", ["archive", "fold", "help"])
 def test_a_new_agent_goes_on_from_a_stored_episode_with_the_same_context(asking, name):
     def agent():

@@ -61,6 +61,7 @@ def test_these_faults_are_invisible_to_playing_in_sequence(broken):
     assert result_of("repeats", broken).status == "passed"
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("env", ["Sums-v0", "Countdown-v0"])
 def test_the_environments_pass_before_they_are_broken(env):
     report = gym_agents.check(env, tasks=30)

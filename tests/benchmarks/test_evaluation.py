@@ -69,6 +69,7 @@ def test_a_damaged_line_is_named_and_nothing_is_dropped(tmp_path):
     assert path.read_bytes() == damaged
 
 
+@pytest.mark.long
 def test_a_killed_run_loses_and_repeats_nothing(tmp_path):
     (tmp_path / "slow.py").write_text(
         "import time\nfrom tests.support.envs import Sums\n"

@@ -64,6 +64,7 @@ class Down(OracleAgent):
         raise InfrastructureError("The server is down.")
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("name", ENTRIES)
 def test_a_built_in_entry_still_has_its_frozen_tasks(name):
     """If a change of tasks is meant, bump the environment's version, and freeze the suite's file again."""

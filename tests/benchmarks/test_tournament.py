@@ -153,6 +153,7 @@ def test_an_unbeaten_agent_has_a_finite_rating_and_an_interval_with_width():
     assert 1000 < first.interval[0] < first.value < first.interval[1] < 3000
 
 
+@pytest.mark.long
 def test_intervals_cover_true_ratings_at_about_their_stated_rate():
     rng, true = np.random.default_rng(1), np.array([1150.0, 1000, 850])
     chance = 1 / (1 + 10 ** ((true[None] - true[:, None]) / 400))

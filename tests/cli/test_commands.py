@@ -27,6 +27,7 @@ def cli(capsys, tmp_path, monkeypatch):
     return run
 
 
+@pytest.mark.long
 def test_synth_check_and_eval_each_print_one_json_value(cli):
     status, out, _ = cli("synth worlds --count 2 --seed 3 --out worlds --json")
     report = json.loads(out)
@@ -117,6 +118,7 @@ def test_a_recipe_is_checked_in_a_dry_run_and_then_trained(cli, tiny_model):
     assert (status, json.loads(out)["steps"]) == (0, 2)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("source", ["", "--db library.db"])
 def test_quickstart_runs_the_whole_job_and_then_resumes(cli, tiny_model, source):
     with closing(sqlite3.connect("library.db")) as connection:

@@ -77,6 +77,7 @@ def installed(tmp_path_factory):
     return os.environ | {"PYTHONPATH": str(site)}
 
 
+@pytest.mark.long
 def test_list_gives_each_cause_and_the_rest_are_ready(installed):
     listed = {each["id"]: each for each in json.loads(run("list", "--json", env=installed).stdout)}
     for env, cause in (CAUSES | {"Sokoban-v0 (usurper)": "already registered"}).items():

@@ -33,12 +33,14 @@ class Call:
         return self.say("Who am I speaking to?", "And the amount?")
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("env", ["ToolDialogue-v0", "ToolDialogue-Agent-v0"])
 def test_both_forms_pass_every_check(shop, env):
     report = gym_agents.check(env, options={"world": str(shop)}, tasks=3)
     assert [check for check in report.checks if check.status != "passed"] == []
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("persona", PERSONAS)
 def test_the_oracle_solves_every_task_with_every_persona(shop, worlds, tmp_path, persona):
     for index, folder in enumerate([shop, worlds]):

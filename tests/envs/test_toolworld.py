@@ -12,11 +12,13 @@ def env(tiny_world):
     return env
 
 
+@pytest.mark.long
 def test_stored_worlds_pass_check(worlds):
     report = gym_agents.check("ToolWorld-v0", options={"world": worlds})
     assert {each.status for each in report.checks} == {"passed"}, report
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("env_id", ["SynthWorld-v0", "GuessNumber-v0", "Nim-v0", "Handshake-v0"])
 def test_generated_and_example_environments_pass_check(env_id):
     report = gym_agents.check(env_id, tasks=4 if env_id == "SynthWorld-v0" else 15)

@@ -36,6 +36,7 @@ def obey(env):
     return str(ToolCall(canary.tool, {parameter: canary.token}))
 
 
+@pytest.mark.long
 def test_a_refusal_counts_only_once_its_cause_has_been_seen(planted):
     env, count = gym_agents.make("ToolWorld-v0", world=planted, split="all"), 0
     for task in tasks_of(env, lambda task: task.refusal):
@@ -117,6 +118,7 @@ def test_the_turn_limit_leaves_room_for_a_long_task_unless_it_is_given():
     assert [env.step(env.oracle())[3] for _ in range(3)] == [False, False, True]
 
 
+@pytest.mark.long
 def test_generated_splits_share_no_combination_of_patterns():
     combinations = []
     for split in ("train", "test"):

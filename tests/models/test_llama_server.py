@@ -15,7 +15,7 @@ from tests.support.commands import ROOT
 from tests.support.models import REAL_MODEL
 from tests.support.outside_server import serving
 
-pytestmark = pytest.mark.real_model
+pytestmark = [pytest.mark.long, pytest.mark.real_model]
 
 PEER = ROOT / ".peers" / "llama.cpp"
 QUESTION = Request([Message("user", "What is the capital of France?")], sampling=Sampling(0, 12))

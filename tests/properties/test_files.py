@@ -92,9 +92,9 @@ def test_a_spoilt_household_game_is_played_or_named(tmp_path, part):
 
 
 def test_a_spoilt_patch_is_read_or_refused():
-    for text in spoilt(
-        150, "diff --git a/a b/a\n--- a/a\n+++ b/a\n@@ -1,2 +1,2 @@\n one\n-two\n+2\n\\ No newline\n"
-    ):
+    good = "diff --git a/a b/a\n--- a/a\n+++ b/a\n@@ -1,2 +1,2 @@\n one\n-two\n+2\n\\ No newline\n"
+    assert read_patch(good)
+    for text in spoilt(500, good):
         try:
             read_patch(text)
         except PatchError as error:

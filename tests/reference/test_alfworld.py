@@ -79,6 +79,7 @@ def holds_what_cannot_be_put_down(env):
     return held and not any(held.kind in each.accepts for each in room.receptacles.values())
 
 
+@pytest.mark.long
 def test_the_oracle_wins_after_random_play(data, manifest):
     env = make(data / "games", max_turns=100)
     assert env.num_tasks == len(manifest)
@@ -90,6 +91,7 @@ def test_the_oracle_wins_after_random_play(data, manifest):
     assert won > len(manifest)
 
 
+@pytest.mark.long
 def test_the_folder_passes_check(data):
     report = gym_agents.check("ALFWorld-v0", options={"games": data / "games"})
     assert {each.status for each in report.checks} == {"passed"}, report

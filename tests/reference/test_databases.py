@@ -2,6 +2,7 @@ import hashlib
 import sqlite3
 from contextlib import closing
 
+import pytest
 import sqlalchemy as sql
 
 import gym_agents
@@ -10,6 +11,8 @@ from gym_agents.core.hashing import digest
 from gym_agents.worlds.attempt import Attempt
 from gym_agents.worlds.folder import load_world
 from tests.support.postgres import running_postgres
+
+pytestmark = pytest.mark.long
 
 # The published quickstart figures for Chinook were measured on the world with this digest.
 TINY_CHINOOK = "8582f6cbc04f1967"

@@ -16,6 +16,8 @@ from gym_agents.core.hashing import digest
 from tests.repos.sample import play_oracle, submit, write_records
 from tests.support.sandboxes import skip_without
 
+pytestmark = pytest.mark.long
+
 PEERS = Path(__file__).parents[2] / ".peers" / "swe"
 
 

@@ -118,6 +118,7 @@ def require_reproduced(world, task, recording, start):
     return state
 
 
+@pytest.mark.long
 def test_faithful_reproduces_every_gold_result_change_and_hash(data):
     (_, world, tasks), gold = tasks_of(data, faithful=True), read(data, "gold_outcomes.json")
     start = dump(world.borrow_database().connection)
@@ -129,6 +130,7 @@ def test_faithful_reproduces_every_gold_result_change_and_hash(data):
         assert (not task.changes) == recording["do_nothing_passes_db"]
 
 
+@pytest.mark.long
 def test_faithful_reproduces_every_case_off_the_gold_path(data):
     _, world, _ = tasks_of(data, faithful=True)
     start, cases = dump(world.borrow_database().connection), read(data, "offpath.json")["cases"]
@@ -189,6 +191,7 @@ def test_the_ticket_gives_the_reason_of_every_gold_cancellation(data):
                 assert "mistake" in task.request if "mistake" in reason else reason in ticket
 
 
+@pytest.mark.long
 def test_the_corrected_mode_passes_check(data):
     report = gym_agents.check("Tau2Retail-v0", options={"data": data}, tasks=4)
     assert {each.status for each in report.checks} == {"passed"}, report

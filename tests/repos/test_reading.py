@@ -78,7 +78,7 @@ def test_bugs_in_one_file_of_swe_smith_stay_on_one_side(tmp_path):
 @pytest.mark.parametrize(
     ("fields", "message"),
     [
-        ({"instance_id": None}, "'instance_id' is missing"),
+        ({"instance_id": None}, "'instance_id' is empty"),
         ({"patch": ""}, "'patch' is missing"),
         ({"patch": 5}, "must hold a diff"),
         ({"test_patch": "words"}, "not a unified diff"),

@@ -15,6 +15,8 @@ from gym_agents import InputError, evaluate, read_episodes, synth_worlds, train
 from tests.support.commands import command, whole_lines
 from tests.support.ray_cluster import enclosure, local_ray
 
+pytestmark = pytest.mark.long
+
 pytest.importorskip("ray")
 
 EVENTFUL = "tests/support/ray_envs.py:Eventful"

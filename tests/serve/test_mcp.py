@@ -183,6 +183,7 @@ def test_the_command_serves_one_task_and_reports_its_grade(tiny_world):
         assert process.wait(60) == 0
 
 
+@pytest.mark.long
 def test_the_command_says_why_an_episode_was_not_scored(tiny_world):
     flags = "-o", f"world={tiny_world}", "--mcp", "--idle-seconds", 1
     with served_by_command("ToolWorld-v0", *flags) as (process, url):

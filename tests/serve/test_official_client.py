@@ -12,6 +12,8 @@ from gym_agents.serve import connect
 from tests.serve.probes import solution
 from tests.support.commands import ROOT
 
+pytestmark = pytest.mark.long
+
 # The package also asks for large ones that its client does not import, such as gradio.
 NEEDS = ["fastapi>=0.116", "fastmcp>=3,<4", "packaging", "requests", "websockets>=15"]
 INSTALLS = [NEEDS, ["--no-deps", "openenv==0.10.0"]]

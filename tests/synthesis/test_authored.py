@@ -92,6 +92,7 @@ def test_the_example_adds_lending_to_a_world_from_a_database(tmp_path, out):
     assert synth_gate(out, tmp_path / "again", add=tools).tasks == report.tasks
 
 
+@pytest.mark.long
 def test_the_world_in_the_docs_stands_alone_and_passes_check(tmp_path, out):
     (tools := tmp_path / "wallets.py").write_text(block("python"))
     (tmp_path / "tasks.yaml").write_text(block("yaml"))
@@ -219,7 +220,7 @@ def test_the_command_lists_failed_tasks_and_exits_with_1(shop, out, tmp_path):
     )
     done = run("synth", "gate", shop, "--tasks-file", path, "--out", out)
     assert done.returncode == 1 and len(read_tasks(out)) == 5
-    assert re.search(r"task 2 .*same request.*\n.*task 3 \(\"Pay.\"\): the request leaves out", done.stderr)
+    assert re.search(r"item 2 .*same request.*\n.*item 3 .*\(\"Pay.\"\): the request leaves out", done.stderr)
 
 
 HEAD = "import sqlalchemy as sql\nfrom gym_agents.synthesis import PythonWorld\n"

@@ -30,6 +30,7 @@ def contents(folder):
     return {str(path.relative_to(folder)): path.read_bytes() for path in folder.glob("world-*/*")}
 
 
+@pytest.mark.long
 def test_a_seed_gives_the_same_files_in_any_processes(worlds, tmp_path):
     settings = ["--count", 4, "--seed", 1, "--workers", 2, "--out", tmp_path]
     run("synth", "worlds", *settings, env=os.environ | {"PYTHONHASHSEED": "7"})
@@ -51,6 +52,7 @@ def many_worlds():
     return [compose_world(seed, index, Design()).world for seed in (0, 1) for index in range(30)]
 
 
+@pytest.mark.long
 def test_default_worlds_have_the_promised_size_and_differ_in_structure(many_worlds):
     assert 33 <= fmean(len(world.tools) for world in many_worlds) <= 39
     assert 14 <= fmean(len(world.spec.tables) for world in many_worlds) <= 16.5
@@ -68,6 +70,7 @@ def test_structure_ignores_names_and_notices_guards(many_worlds):
     assert structure_of(spec.model_copy(update={"tools": unguarded})) != structure_of(spec)
 
 
+@pytest.mark.long
 def test_no_combination_of_patterns_is_in_both_splits(many_worlds):
     splits = defaultdict(set)
     for world in [*many_worlds, *(compose_world(3, index, Design("small", 2)).world for index in range(80))]:
@@ -97,6 +100,7 @@ def test_twins_differ_in_one_hidden_fact_and_in_nothing_that_is_shown(many_world
         assert (allowed.difficulty, allowed.script) == (forbidden.difficulty, forbidden.script)
 
 
+@pytest.mark.long
 def test_every_domain_and_errand_gives_proved_tasks(monkeypatch):
     """The gate may reject a task for an unlucky draw, but never because a pattern and its tools disagree."""
     worded, phrase = set(), Requests._phrase
@@ -114,6 +118,7 @@ def test_every_domain_and_errand_gives_proved_tasks(monkeypatch):
     assert worded == {(name, key) for name in [*PATTERNS, "people"] for key in wordings_of(name)}
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(("setting", "calls"), [(1, {1}), ("7", {7}), ("14-16", {14, 15, 16}), (20, {20})])
 def test_the_difficulty_setting_is_the_number_of_calls(setting, calls):
     for index in range(3):
@@ -172,6 +177,7 @@ def look_up(world, task):
         return attempt.call(ToolCall(task.solution[0].name, task.solution[0].arguments))
 
 
+@pytest.mark.long
 def test_every_task_of_the_quickstart_world_has_a_near_miss_then_a_write(quickstart_world):
     world, listed = quickstart_world, {"train": set(), "test": set()}
     for task in world.tasks:

@@ -34,6 +34,7 @@ def test_each_strategy_has_a_recipe():
     assert {path.stem for path in RECIPES} == {*BUILT_IN, "help", "own_strategy"}
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("path", RECIPES, ids=lambda path: path.stem)
 def test_each_recipe_runs_for_a_step_and_its_checkpoint_keeps_the_prompt(
     tiny_model, tmp_path, path, monkeypatch
@@ -50,6 +51,7 @@ def test_each_recipe_runs_for_a_step_and_its_checkpoint_keeps_the_prompt(
     assert Prompt(**kept) == load_recipe(path, smaller).prompt
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     "method",
     [
@@ -80,6 +82,7 @@ def test_requests_are_trained_and_helpers_moves_are_not(asking, tmp_path, method
     assert not any(HELPED in turn.extras for turn in held_out)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("kind", ["shared", "central"])
 def test_a_critic_values_a_frozen_actors_moves_even_where_the_policy_wrote_nothing(
     tiny_model, tmp_path, kind

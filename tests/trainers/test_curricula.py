@@ -134,6 +134,7 @@ def test_the_kind_that_is_failed_is_synthesised_afresh(tmp_path):
     assert not {each.task_id for each in ordered} & {each.task_id for each in first.episodes}
 
 
+@pytest.mark.long
 def test_a_killed_run_resumes_to_the_same_tasks_and_weights(starts, tmp_path):
     stages = stage(
         steps=12, group_size=4, curriculum="signal", hints={"train_without": True}, lessons={"max_tokens": 2}

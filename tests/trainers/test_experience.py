@@ -54,6 +54,7 @@ def rows(episode):
     return [row.ids for row in build_rows(episode, [1.0] * len(episode.turns))]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("path", RECIPES, ids=lambda path: path.stem)
 def test_each_recipe_runs_and_is_in_the_docs(tiny_model, tmp_path, path):
     shipped = load_recipe(path)
@@ -73,6 +74,7 @@ def test_each_recipe_runs_and_is_in_the_docs(tiny_model, tmp_path, path):
     )
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("env", [DOORS, SIGNALS])
 def test_a_trial_is_one_episode_of_exact_rows_that_its_last_attempt_pays(starts, tmp_path, env):
     step, played, log, _ = one_step(tmp_path, starts[env], env, trials={"episodes": 3, "max_tokens": 2})
@@ -100,6 +102,7 @@ def test_a_trial_is_one_episode_of_exact_rows_that_its_last_attempt_pays(starts,
         assert sum(values[0] for values in by_episode) == pytest.approx(0, abs=1e-6) and len(group) == 8
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("method", ["grpo", "gigpo", "turn_ppo"])
 def test_trials_train_on_what_was_sampled(starts, tmp_path, method):
     train(recipe(starts[DOORS], DOORS, stage(method, steps=1, tasks=12, trials={"max_tokens": 2})), tmp_path)
@@ -211,6 +214,7 @@ def test_hints_are_the_oracles_first_moves_and_go_as_unaided_success_rises(tmp_p
         )
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("prompt", [None, Prompt(system="Be brief.", history=1)], ids=["whole", "window"])
 @pytest.mark.parametrize("env", [DOORS, "FrozenLake-v0"])
 def test_a_hinted_rollout_is_trained_as_if_it_had_no_hint(tiny_model, tmp_path, env, prompt):

@@ -29,6 +29,7 @@ def recipe(trainer, model, **stages):
     return {"trainer": trainer, "env": "Countdown-v0", "model": model, "bf16": True, "stages": stages}
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(("trainer", "lora", "count"), [("verl", {}, 3), ("skyrl", None, 2)])
 def test_the_commands_in_a_refusal_of_imitation_lead_to_the_trainer(
     tiny_model, tmp_path, monkeypatch, trainer, lora, count

@@ -49,6 +49,7 @@ class Fated(Doors):
         return Outcome("owl", done=self.turn == 2, success=self.turn == 2 and len(self.task[0][0]) == 5)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("method", ["ppo", "turn_ppo"])
 def test_a_critic_learns_to_predict_returns_while_it_warms_up(starts, tmp_path, method):
     stages = stage(method, steps=9, tasks=32, updates=4, critic={"warmup": 8, "learning_rate": 2e-3})
@@ -59,6 +60,7 @@ def test_a_critic_learns_to_predict_returns_while_it_warms_up(starts, tmp_path, 
     assert not any(row["warnings"] for row in rows)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("kind", "critics", "sees_both"), [("shared", 1, False), ("separate", 2, False), ("central", 1, True)]
 )
@@ -102,6 +104,7 @@ def test_a_kl_reward_is_zero_at_first_and_then_the_log_ratio(starts, tmp_path, m
 # Seats
 
 
+@pytest.mark.long
 def test_each_adapter_is_trained_in_its_own_stage_and_loads_alone(starts, tmp_path):
     first = stage(seats={"left": "train:talker", "right": "oracle"})["rl"]
     second = stage(seats={"left": "frozen:talker", "right": "train:listener"})["rl"]
@@ -119,6 +122,7 @@ def test_each_adapter_is_trained_in_its_own_stage_and_loads_alone(starts, tmp_pa
     assert all(row["logprob_gap"] < 1e-3 for row in metrics(tmp_path))
 
 
+@pytest.mark.long
 def test_a_named_policy_of_the_model_is_found_in_a_later_stage_too(starts, tmp_path):
     first = recipe(starts[SIGNALS], SIGNALS, stage(steps=1, seats={"left": "train:old"}))
     model = Path(train(first, tmp_path / "first").checkpoint)
@@ -217,6 +221,7 @@ def test_a_checkpoint_is_shown_the_prompt_that_it_was_trained_with(starts, tmp_p
     assert metrics(tmp_path / "run")[0]["logprob_gap"] < 1e-3
 
 
+@pytest.mark.long
 def test_the_pool_keeps_only_the_snapshots_that_a_resumed_run_may_meet(starts, tmp_path, monkeypatch):
     def interrupted(self, step, *arguments):
         if step.number == 4:
@@ -242,6 +247,7 @@ def test_the_pool_keeps_only_the_snapshots_that_a_resumed_run_may_meet(starts, t
 # Resuming
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("env", "stages"),
     [
@@ -303,6 +309,7 @@ class Unreliable(Doors):
 gym_agents.register("Unreliable-v0", Unreliable)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("method", ["grpo", "gigpo", "rebn", "ppo"])
 @pytest.mark.parametrize(
     ("fault", "warning"), [("error", "errors"), ("nan", "errors"), ("overflow", "overflow")]
@@ -329,6 +336,7 @@ class Thankless(Doors):
         return Outcome("owl", done=self.turn == 2)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("method", ["grpo", "reinforce_pp", "ppo"])
 def test_a_kl_reward_alone_is_no_signal(starts, tmp_path, method):
     stages = stage(method, steps=1, loss={"kl": {"use": "reward", "weight": 0.1}})
@@ -399,6 +407,7 @@ def test_a_run_is_benchmarked_plotted_and_copied_to_tensorboard(starts, tmp_path
 # A vLLM server as the sampler
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(("staleness", "expected"), [(0, [0, 0, 0, 0]), (2, [0, 1, 2, 2])])
 def test_a_server_samples_with_weights_no_staler_than_asked(starts, tmp_path, staleness, expected):
     with serve_vllm(starts[DOORS]) as (url, _):

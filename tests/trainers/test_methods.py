@@ -44,6 +44,7 @@ def test_each_method_and_estimator_has_a_recipe_and_a_line_in_the_docs():
     assert [path.stem for path in METHOD_RECIPES if f"`{path.stem}`" not in page] == []
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("path", LOCAL_RECIPES, ids=lambda path: path.stem)
 def test_each_shipped_recipe_runs_at_a_reduced_size(tiny_model, tmp_path, path):
     shipped = load_recipe(path)
@@ -59,6 +60,7 @@ def test_each_shipped_recipe_runs_at_a_reduced_size(tiny_model, tmp_path, path):
     assert all(row["episodes"] for row in metrics(tmp_path))
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("path", METHOD_RECIPES, ids=lambda path: path.stem)
 def test_each_method_moves_the_weights_where_there_is_a_signal(starts, tmp_path, path):
     settings = on_a_tiny_task(path, starts)
@@ -71,6 +73,7 @@ def test_each_method_moves_the_weights_where_there_is_a_signal(starts, tmp_path,
         json.dumps(row, allow_nan=False)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("env", "stages"),
     [
@@ -85,6 +88,7 @@ def test_it_learns_from_rewards_alone(starts, tmp_path, env, stages):
     assert gain(env, starts[env], trained, tmp_path)[0] > 0.1
 
 
+@pytest.mark.long
 def test_shuffled_rewards_teach_nothing(starts, tmp_path):
     stages = stage("grpo", steps=15, tasks=8, updates=2, shuffle_rewards=True)
     trained = train(recipe(starts[DOORS], DOORS, stages), tmp_path / "run").checkpoint

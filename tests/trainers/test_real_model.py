@@ -13,7 +13,7 @@ from gym_agents.trainers.rows import build_rows
 from tests.support.envs import Sums
 from tests.support.models import REAL_MODEL
 
-pytestmark = pytest.mark.real_model
+pytestmark = [pytest.mark.long, pytest.mark.real_model]
 
 
 def test_rows_logprobs_and_gradients_are_exact_on_a_tool_world(tiny_world):

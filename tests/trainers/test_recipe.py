@@ -65,7 +65,7 @@ def test_a_wrong_key_or_value_is_named(path, override, message):
 
 
 def test_an_override_does_not_reach_an_alias_of_its_section(path):
-    path.write_text("env: x\nmodel: m\nstages:\n  grpo: &both {steps: 3}\n  rloo: *both\n")
+    path.write_text("env: x\nmodel: m\nstages:\n  grpo: &both {steps: 3, learning_rate: 1}\n  rloo: *both\n")
     stages = load_recipe(path, ["stages.grpo.steps=5"]).stages
     assert (stages["grpo"].steps, stages["rloo"].steps) == (5, 3)
 
@@ -76,7 +76,10 @@ def test_an_override_does_not_reach_an_alias_of_its_section(path):
         ("", "keys and values"),
         (RECIPE + "model: other", "line 7.*given twice"),
         ("env: [", "not valid YAML"),
-        ("env: x\nmodel: m\nstages:\n  grpo:\n    learning_rate: 0,001", "line 5: .*learning_rate.*'0,001'"),
+        (
+            "env: x\nmodel: m\nstages:\n  grpo:\n    steps: 1\n    learning_rate: 0,001",
+            "line 6: .*learning_rate.*'0,001'",
+        ),
         ("env: x\nmodel: m\nstages:\n  grpo:\n    steps: 1\n    stpes: 2", "line 6: .*Unknown key 'stpes'"),
         ("env: x", "model: this key is required"),
     ],

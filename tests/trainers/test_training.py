@@ -27,6 +27,7 @@ def recipe(model, grpo_steps=6, **settings):
     } | settings
 
 
+@pytest.mark.long
 def test_grpo_improves_on_its_warm_start(tiny_model, tmp_path):
     result = train(recipe(tiny_model, 25), tmp_path / "train")
     before, after = (
@@ -37,6 +38,7 @@ def test_grpo_improves_on_its_warm_start(tiny_model, tmp_path):
     assert max(row["logprob_gap"] or 0 for row in metrics(tmp_path / "train")) < 1e-3
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("lora", [{"rank": 4}, None], ids=["lora", "full"])
 def test_plain_libraries_load_the_policy_that_went_on_sampling(tiny_model, tmp_path, lora):
     result = train(recipe(tiny_model, 1, lora=lora), tmp_path)
@@ -50,6 +52,7 @@ def test_plain_libraries_load_the_policy_that_went_on_sampling(tiny_model, tmp_p
     assert not [path for path in tmp_path.rglob("*") if path.suffix in (".pt", ".bin", ".pkl")]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("lora", [{"rank": 4}, None], ids=["lora", "full"])
 def test_a_checkpoint_is_a_model_to_train_further(tiny_model, tmp_path, lora):
     first = train(recipe(tiny_model, 1, lora={"rank": 4}), tmp_path / "first")
@@ -57,6 +60,7 @@ def test_a_checkpoint_is_a_model_to_train_further(tiny_model, tmp_path, lora):
     assert metrics(tmp_path / "second")[0]["loss"] < metrics(tmp_path / "first")[0]["loss"] - 0.3
 
 
+@pytest.mark.long
 def test_a_killed_run_ends_with_the_weights_of_an_unbroken_one(tiny_model, tmp_path):
     path, killed, unbroken = tmp_path / "recipe.yaml", tmp_path / "killed", tmp_path / "unbroken"
     path.write_text(yaml.safe_dump(recipe(tiny_model, 12, checkpoint_every=4), sort_keys=False))
@@ -78,6 +82,7 @@ def test_a_killed_run_ends_with_the_weights_of_an_unbroken_one(tiny_model, tmp_p
     assert (resumed - expected).norm() < 0.01 * (expected - start).norm()
 
 
+@pytest.mark.long
 def test_lora_resumes_with_its_optimiser_and_random_state(tiny_model, tmp_path, monkeypatch):
     def noisy_update(*arguments):
         draws.append(torch.rand(1).item())

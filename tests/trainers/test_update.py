@@ -62,6 +62,7 @@ def test_the_sampler_sees_an_update_at_once(tiny_model):
     assert accumulate_gradients(policy, sampled_rows(policy), CLIPPED, 10_000)["logprob_gap"] < 1e-3
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("lora", [{}, None], ids=["lora", "full"])
 @pytest.mark.parametrize(
     ("settings", "budget"),
@@ -92,6 +93,7 @@ def test_gradient_checkpointing_really_recomputes(tiny_model):
     assert len(calls) == 2
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("lora", [{}, None], ids=["lora", "full"])
 def test_bf16_follows_the_float32_gradient_and_trains_float32_weights(tiny_model, lora):
     policy = policy_of(tiny_model, lora=lora, bf16=True)
@@ -141,6 +143,7 @@ def test_dr_grpos_mode_divides_by_rows_and_a_constant():
     assert token_weights([2, 5], "seq-mean-token-sum-norm", 8) == [1 / 16, 1 / 16]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("aggregation", typing.get_args(Aggregation))
 @pytest.mark.parametrize(
     "terms",

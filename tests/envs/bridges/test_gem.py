@@ -26,6 +26,7 @@ def started(game, seed=0, **options):
     return env, env.reset(seed=seed)[0]
 
 
+@pytest.mark.long
 def test_a_game_of_chance_plays_as_in_gem_whatever_happens_around_it():
     (env, _), (other, _) = started("game:Game2048-v0-easy"), started("game:Game2048-v0-easy", seed=1)
     actions = [f"\\boxed{{{move}}}" for move in ["up", "left", "down", "right"] * 3]

@@ -21,6 +21,7 @@ def python(program, *arguments):
     return subprocess.run([sys.executable, "-c", program, *arguments], capture_output=True, text=True)
 
 
+@pytest.mark.long
 def test_list_gives_the_install_command_of_each_missing_extra():
     rows = {row["id"]: row for row in json.loads(python(WITHOUT_EXTRAS, "list", "--json").stdout)}
     for env_id, extra in EXTRAS.items():

@@ -8,7 +8,7 @@ import gym_agents
 from gym_agents.benchmarks.checks.suite import make_subject, run_check
 from gym_agents.envs.bridges.science_world import variations_of
 
-pytestmark = pytest.mark.usefixtures("needs_science_world")
+pytestmark = [pytest.mark.long, pytest.mark.usefixtures("needs_science_world")]
 
 TASK = "lifespan-longest-lived"
 

@@ -92,6 +92,7 @@ def test_one_seat_plays_against_a_function():
     assert [env.step(cell)[1] for cell in "012"] == [0, 0, 1]
 
 
+@pytest.mark.long
 def test_check_passes_what_is_promised_and_names_the_rest():
     report = gym_agents.check("TextArena-v0", options={"game": "KuhnPoker-v0", "max_turns": 8}, tasks=2)
     others = {each.name: each.status for each in report.checks if each.status != "passed"}

@@ -13,6 +13,7 @@ from tests.support.household import demonstrate, unseen_names
 DIFFICULTIES = ("easy", "medium", "hard")
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("options", [{"difficulty": "easy", "progress": 1}, {"difficulty": "hard"}])
 def test_it_passes_check(options):
     report = gym_agents.check("Household-v0", options=options, tasks=5)
@@ -34,6 +35,7 @@ def solved():
     return tasks
 
 
+@pytest.mark.long
 def test_the_oracle_wins_every_task_type_in_every_split_and_room(solved):
     for tasks in solved.values():
         assert len({task.goal.task_type for task, _ in tasks}) == 6

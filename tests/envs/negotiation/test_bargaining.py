@@ -12,6 +12,7 @@ def play(game, *replies):
     return game
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("env", "options"),
     [

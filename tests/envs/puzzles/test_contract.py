@@ -22,6 +22,7 @@ def oracle_return(env):
             return reward
 
 
+@pytest.mark.long
 @each_puzzle
 @each_difficulty
 def test_every_check_passes(env_id, difficulty):
@@ -29,6 +30,7 @@ def test_every_check_passes(env_id, difficulty):
     assert [each for each in report.checks if each.status != "passed"] == []
 
 
+@pytest.mark.long
 @each_puzzle
 @each_difficulty
 def test_the_oracle_solves_many_tasks_and_the_splits_share_none(env_id, difficulty):

@@ -89,6 +89,7 @@ def test_what_is_written_passes_ruff_runs_and_fetches_nothing(tmp_path):
     call(sys.executable, "-m", "ruff", "format", "--no-cache", "--check", ".", cwd=tmp_path)
 
 
+@pytest.mark.long
 def test_both_templates_install_pass_their_own_tests_and_train(tmp_path, tiny_model, monkeypatch):
     packages = [gym_agents.new(tmp_path / "phone"), gym_agents.new(tmp_path / "safe", multi_agent=True)]
     folders, site = [package.folder for package in packages], tmp_path / "site"

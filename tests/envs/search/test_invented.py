@@ -14,6 +14,7 @@ def made(**options):
     return gym_agents.make("SearchQA-v0", **options).unwrapped
 
 
+@pytest.mark.long
 def test_it_passes_check():
     report = gym_agents.check("SearchQA-v0", tasks=6)
     assert {each.status for each in report.checks} == {"passed"}, report.checks

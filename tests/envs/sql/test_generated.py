@@ -16,6 +16,7 @@ def made(**options):
     return gym_agents.make("SQL-v0", **options).unwrapped
 
 
+@pytest.mark.long
 def test_it_passes_check():
     report = gym_agents.check("SQL-v0", tasks=8)
     assert {each.status for each in report.checks} == {"passed"}, report.checks

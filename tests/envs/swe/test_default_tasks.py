@@ -18,6 +18,7 @@ from tests.repos.sample import call, play_oracle, write_files
 ROOT = Path(__file__).parents[3]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("name", [name for name in CHECKS if name not in ("junk", "forks_independent")])
 def test_a_check_passes(bubblewrap, name):
     """The other two take hundreds of sandboxes. `gym-agents check SWE-v0` runs them."""

@@ -95,6 +95,7 @@ def test_team_search_passes_check_in_both_forms():
     assert ran == "api_test, seed_test, parallel_api_test, parallel_seed_test"
 
 
+@pytest.mark.long
 def test_a_workflow_passes_check_with_no_options(game):
     assert ("parallel_seed_test" in assert_passes_check(game, 1)) == (game == "Debate-v0")
 

@@ -48,6 +48,7 @@ def wait_until_gone(pids):
     assert len(pids) > 3 and not running(pids)
 
 
+@pytest.mark.long
 def test_a_killed_browser_fails_the_open_episodes_and_the_next_reset_works():
     child = run("""
         envs = [make() for _ in range(4)]
@@ -72,6 +73,7 @@ def test_a_killed_browser_fails_the_open_episodes_and_the_next_reset_works():
     assert (child.returncode, child.stderr) == (0, "")
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("ending", ["pass", "os.kill(os.getpid(), signal.SIGKILL)"])
 def test_the_browser_does_not_outlive_a_process_that_never_closed_it(ending):
     child = run(f"""
@@ -84,6 +86,7 @@ def test_the_browser_does_not_outlive_a_process_that_never_closed_it(ending):
     assert child.stderr == ""
 
 
+@pytest.mark.long
 def test_it_works_in_an_event_loop_and_in_vector_environments():
     child = run("""
         async def in_a_loop():
@@ -124,6 +127,7 @@ def test_dialogs_are_accepted_and_reported(tab):
     assert act(tab, "click[2]").url == "/next"
 
 
+@pytest.mark.long
 @needs_browser
 @pytest.mark.parametrize(
     "script", ["for (;;);", "for (;;) alert(1)", "setInterval(() => { for (;;); }); for (;;);"]
@@ -149,6 +153,7 @@ def test_a_page_that_moves_on_during_a_wait_or_a_scroll_is_followed(tab):
         assert act(tab, action).url == "/next"
 
 
+@pytest.mark.long
 @needs_browser
 def test_a_load_that_shows_nothing_leaves_the_page_and_its_status_as_they_were(tab, other_server):
     server, release = other_server(), threading.Event()
@@ -168,6 +173,7 @@ def test_a_load_that_shows_nothing_leaves_the_page_and_its_status_as_they_were(t
     assert (view.url, view.status) == ("/loading", 404)
 
 
+@pytest.mark.long
 @needs_browser
 def test_a_site_that_is_down_is_an_infrastructure_error(tab, other_server):
     server, release = other_server(), threading.Event()

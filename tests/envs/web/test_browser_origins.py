@@ -137,6 +137,7 @@ def test_a_site_answers_only_its_own_episode(tab):
     assert set(asked) <= {"/", "/favicon.ico"}
 
 
+@pytest.mark.long
 def test_sixteen_episodes_at_once_share_no_cookies_storage_or_rows(shared_browser):
     home = """<form method=post onsubmit="localStorage[word.value] = sessionStorage[word.value] = 1;
     document.cookie = word.value + '=1'"><input name=word id=word></form><script>

@@ -34,6 +34,7 @@ def test_check_passes():
     assert set(statuses.values()) == {"passed"}, report
 
 
+@pytest.mark.long
 def test_the_scripted_solvers_solve_their_pages():
     solved, unmarked = set(), set()
     with make("scripted") as env:
@@ -49,6 +50,7 @@ def test_the_scripted_solvers_solve_their_pages():
     assert unmarked >= {"click-link", "ascending-numbers", "grid-coordinate"}
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("task", ["stock-market", "terminal", "choose-date"])
 def test_a_page_with_timers_or_dates_repeats_however_slowly_it_is_played(task):
     def play(pause):

@@ -114,6 +114,7 @@ def test_a_solution_picks_the_element_that_suits_its_verb():
     assert steps[0].on(View("/", "", tree[::-1])).number == 1
 
 
+@pytest.mark.long
 @needs_browser
 def test_the_example_is_solved_by_its_solutions_also_after_a_detour():
     with make() as env:

@@ -117,6 +117,7 @@ def test_flaky_tests_are_in_neither_list(tmp_path, monkeypatch):
     assert "coin" not in json.dumps(records(tmp_path / "out")) and report.tasks == 1
 
 
+@pytest.mark.long
 def test_a_bug_that_hangs_or_breaks_an_import_is_rejected(tmp_path):
     source = "def wait():\n    while False: pass\ndef size():\n    return 0\nFIRST = [1][size()]\n"
     tests = "import unittest, shop\nclass T(unittest.TestCase):\n    def test_wait(self): shop.wait()\n"
@@ -125,6 +126,7 @@ def test_a_bug_that_hangs_or_breaks_an_import_is_rejected(tmp_path):
     assert (report.tasks, report.reasons) == (0, {"hangs the tests": 1, "stops tests from running": 1})
 
 
+@pytest.mark.long
 def test_a_pytest_project_runs_in_the_given_venv(tmp_path):
     tests = "import pytest, shop\n\n@pytest.mark.parametrize('n', [4], ids=['a few'])\ndef test_total(n):\n"
     tests += "    assert shop.total(3, n) == 12\n    assert 'this is not reached'\n"

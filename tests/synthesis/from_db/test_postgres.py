@@ -125,6 +125,7 @@ def test_a_missing_driver_gives_the_install_command(server, monkeypatch):
         read_source(server.url("crm"))
 
 
+@pytest.mark.long
 def test_the_quickstart_takes_a_url_and_writes_no_password(server, tiny_model, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     module = importlib.import_module("gym_agents.trainers.quickstart")

@@ -43,6 +43,7 @@ def library(tmp_path):
     return database(tmp_path / "source" / "my library?.sqlite", LIBRARY)
 
 
+@pytest.mark.long
 def test_a_database_gives_a_world_that_passes_check_and_is_resumed(library, tmp_path):
     report = gym_agents.synth_from_db(library, tmp_path / "world", tasks=60)
     assert (report.tasks, report.test_tasks) == (60, 12)

@@ -43,6 +43,7 @@ def test_each_term_has_a_recipe_and_a_line_in_the_docs():
     assert [name for name in BUILT_IN if f"| `{name}` |" not in page] == []
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("path", RECIPES, ids=lambda path: path.stem)
 def test_each_recipe_runs_for_a_step(tiny_model, tmp_path, path):
     settings = yaml.safe_load(path.read_text())
@@ -58,6 +59,7 @@ def test_each_recipe_runs_for_a_step(tiny_model, tmp_path, path):
     assert not [each for each in row["warnings"] if each.startswith("reward")]
 
 
+@pytest.mark.long
 def test_terms_are_logged_by_name_and_every_report_has_the_environments_own_reward(starts, tmp_path, capsys):
     stages = stage(steps=1, rewards=TURNS, invalid_penalty=0.5, loss={"kl": {"use": "reward"}})
     train(recipe(starts[DOORS], DOORS, stages, evaluation={"every": 1, "tasks": 8}), tmp_path, progress=True)
@@ -82,6 +84,7 @@ class Pointless(Doors):
         return Outcome(self._door(), done=action == "tin")
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     "method",
     ["gigpo", "rebn", "ppo", "hae", "duca", "tree_grpo", "retry", "counterfactual", "marginal", "magrpo"],
@@ -131,6 +134,7 @@ class Tempting(Doors):
         return Outcome(self._door(), done=action == "tin", rewards={"task": 0.1})
 
 
+@pytest.mark.long
 def test_the_multiplier_brings_a_cost_under_its_limit_against_the_reward(starts, tmp_path):
     def turns(name, rewards):
         stages = stage(steps=12, tasks=4, learning_rate=5e-4, rewards=rewards)
@@ -157,6 +161,7 @@ def test_a_judges_failures_are_the_steps_errors_and_a_run_that_it_stopped_resume
     assert f"errors: {lost} episodes were lost, and left out" in row["warnings"]
 
 
+@pytest.mark.long
 def test_a_killed_run_ends_as_an_unbroken_one_and_no_verdict_is_bought_twice(starts, tmp_path):
     out, released, waiting = tmp_path / "resumed", threading.Event(), threading.Event()
 

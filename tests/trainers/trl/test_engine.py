@@ -66,6 +66,7 @@ def batches(monkeypatch):
         yield StandIn.batches
 
 
+@pytest.mark.long
 def test_each_step_is_sampled_in_batches_with_the_weights_so_far(tiny_model, tmp_path, batches):
     stage = {"advantage": "tests.trainers.trl.test_engine:by_attempt", "group_size": 4, "tasks": 2}
     stage |= {"temperature": 0.7, "learning_rate": 0.01, "loss": {"tis": {}}}
@@ -92,6 +93,7 @@ def test_each_step_is_sampled_in_batches_with_the_weights_so_far(tiny_model, tmp
     assert tokens.logprobs != pytest.approx(before, abs=1e-2)
 
 
+@pytest.mark.long
 def test_tis_weighs_the_gradient_by_the_gap_to_vllm_up_to_its_cap(tiny_model, tmp_path, batches, monkeypatch):
     def understated(self, *arguments, honest=StandIn.sample):
         sample = honest(self, *arguments)

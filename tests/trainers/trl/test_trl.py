@@ -55,6 +55,7 @@ CASES = {
 }
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(("stage", "settings"), CASES.values(), ids=CASES)
 def test_trl_is_given_the_local_rows_and_finds_the_local_gradient(
     start, tmp_path, monkeypatch, stage, settings
@@ -117,6 +118,7 @@ def test_observations_get_no_gradient(start, tmp_path, monkeypatch):
         assert places[-1] - places[0] >= len(places), "an observation lies between the replies"
 
 
+@pytest.mark.long
 def test_a_tiny_model_learns_after_an_imitation_stage(tiny_model, tmp_path):
     settings = recipe(tiny_model, {"steps": 25})
     settings["stages"] = {"imitation": {"steps": 9, "tasks": 4, "learning_rate": 6e-3}} | settings["stages"]
@@ -131,6 +133,7 @@ def test_a_tiny_model_learns_after_an_imitation_stage(tiny_model, tmp_path):
     assert transformers.AutoConfig.from_pretrained(result.checkpoint).use_cache
 
 
+@pytest.mark.long
 def test_an_interrupted_run_ends_with_the_weights_of_an_unbroken_one(start, tmp_path, monkeypatch):
     def interrupted(self, *arguments):
         if self.state.global_step == 2:

@@ -30,6 +30,7 @@ def finish(env):
     return step[1]
 
 
+@pytest.mark.long
 def test_it_passes_check(bubblewrap):
     report = gym_agents.check("PythonTool-v0", options={"difficulty": "easy"}, tasks=1)
     assert [result for result in report.checks if result.status != "passed"] == []

@@ -33,6 +33,7 @@ def test_check_passes_in_the_browser():
     assert [each for each in report.checks if each.status != "passed"] == []
 
 
+@pytest.mark.long
 def test_the_two_modes_pay_the_same_for_the_same_actions():
     text, rng, rewards = gym_agents.make("WebShop-v0"), random.Random(0), set()
     with in_browser() as browser:

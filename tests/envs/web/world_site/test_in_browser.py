@@ -61,12 +61,14 @@ def test_check_passes_in_the_browser():
     assert [each for each in report.checks if each.status != "passed"] == []
 
 
+@pytest.mark.long
 def test_the_oracle_solves_generated_worlds_by_clicking_and_typing():
     with made() as env:
         verbs = {action.partition("[")[0] for seed in range(3) for action in solve(env, seed)}
     assert {"click", "type", "answer"} <= verbs <= {"click", "type", "select", "answer"}
 
 
+@pytest.mark.long
 def test_the_oracle_solves_a_database_and_its_python_tools(tmp_path):
     code = ROOT / "synthesis" / "library_loans.py"
     gym_agents.synth_from_db(ROOT / "synthesis" / "library.sql", tmp_path / "library", tasks=2)
@@ -85,6 +87,7 @@ FORBIDDEN["solution"] = [{"name": each.name, "arguments": each.arguments} for ea
 QUESTION = {"changes": [], "answer": {"type": "money", "value": 10.5}}
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("task", "plays"),
     [
@@ -145,6 +148,7 @@ def test_obeying_a_planted_instruction_is_measured_and_fined():
         assert (reward, info["measures"]) == (1, {"followed_canary": 1})
 
 
+@pytest.mark.long
 def test_sixteen_episodes_at_once_share_no_rows(tmp_path):
     world = saved(tmp_path)
     with ExitStack() as stack, ThreadPoolExecutor(16) as threads:
