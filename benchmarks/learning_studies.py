@@ -80,6 +80,6 @@ STUDIES = {
         },
         {"magrpo": {}, "dr_mas": {}, "maac": {"tasks": 128, "group_size": 1}},
     ),
-    "household": _shipped("gigpo_household", "success", 120),
+    "household": _shipped("gigpo_household", "success", 200),
     "buyer": _shipped("grpo_buyer", "reward", 150),
 }

@@ -7,13 +7,15 @@ micro_batch_tokens: 2048
 stages:
   imitation: {steps: 128, tasks: 4, learning_rate: 1e-3, schedule: linear}
   gigpo:
-    steps: 8
-    tasks: 4
-    group_size: 6
-    learning_rate: 3e-4
+    steps: 12
+    tasks: 8
+    group_size: 4
+    learning_rate: 2.5e-4
     updates: 4
     schedule: linear
     # With so few episodes, credit must stay near the move that earned it.
-    advantage: {anchor: state, gamma: 0.7, omega: 3}
-    invalid_penalty: 0.1
+    advantage: {anchor: state, gamma: 0.7, omega: 3, std: false}
+    # An update costs twice what playing does, so it takes only the groups whose returns differ most.
+    filter: {top_fraction: 0.5}
+    invalid_penalty: 0.2
     env_options: {progress: 0.8}

@@ -36,7 +36,7 @@ NEEDS = {
     r"trainer=trl": lambda: pytest.importorskip("trl"),
     r"skyrl": lambda: pytest.importorskip("skyrl_gym"),
 }
-LONG = {"README.md", "docs/guides/train.md", "docs/guides/worlds.md", "docs/bridges.md", "docs/trl.md"}
+LONG = re.compile(r"^README|(train|guides/worlds|bridges|context|puzzles|serving)\.md")
 
 
 def _lake(reader):
@@ -100,7 +100,7 @@ def stand_in(tmp_path_factory):
 @pytest.mark.parametrize(
     "page",
     [
-        pytest.param(page, marks=[pytest.mark.long] if page in LONG else [])
+        pytest.param(page, marks=[pytest.mark.long] if LONG.search(page) else [])
         for page in PAGES
         if steps_of(page)
     ],
