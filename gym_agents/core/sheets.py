@@ -1,4 +1,4 @@
-"""Finds the header and the rows of a CSV file as a spreadsheet or a person saved it."""
+"""Cuts a CSV file into named columns, as a spreadsheet or a person saved it."""
 
 import csv
 import io
@@ -11,18 +11,14 @@ from pathlib import Path
 
 from gym_agents.core.decoding import read_exported
 from gym_agents.core.errors import InputError
+from gym_agents.core.sheet_rows import LINES_TRIED, Line, header_place, lines_to_skip
 
 SHEET_SUFFIXES = (".csv", ".tsv")
 MAX_SHEET_MB = 64
 MAX_COLUMNS = 2000
 MAX_LINE_CHARACTERS = 2**20
-TOTAL = re.compile(r"(grand |sub)?(totals?|sum|summe|gesamt):?", re.IGNORECASE)
-
-_Line = tuple[int, list[str]]
 
 _DELIMITERS = "\t;|,"
-_LINES_TRIED = 200
-_NOT_A_NAME = re.compile(r"[-+]?[\d.,/: -]+")
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,16 +41,12 @@ def read_sheet(path: Path, left_out: list[str]) -> Sheet:
         raise InputError(f"{path} is empty. It needs a header line.")
     width = _usual_width(lines)
     used = len({place for _, cells in lines for place in itertools.compress(range(width), cells)})
-    start = next((place for place, (_, cells) in enumerate(lines) if _filled(cells) * 2 > used), 0)
-    (number, header), body = lines[start], lines[start + 1 :]
-    left_out += [f"line {line} of {path.name} (above the header)" for line, _ in lines[:start]]
-    if sum(bool(_NOT_A_NAME.fullmatch(cell)) for cell in header) and _is_like(header, body):
-        raise InputError(f"{path}, line {number}: this looks like data. Add a header line with column names.")
-    body = [(line, cells) for line, cells in body if cells != header]
-    if _is_second_header(body):
-        left_out.append(f"line {body.pop(0)[0]} of {path.name} (units or a second header)")
-    while body and _is_footer(body[-1][1], used):
-        left_out.append(f"line {body.pop()[0]} of {path.name} (a total or a note below the rows)")
+    start = header_place(path, lines, used)
+    number, header = lines[start]
+    body = [(line, cells) for line, cells in lines[start + 1 :] if cells != header]
+    skipped = {line: "above the header" for line, _ in lines[:start]} | lines_to_skip(body, used)
+    left_out += [f"line {line} of {path.name} ({what})" for line, what in skipped.items()]
+    body = [(line, cells) for line, cells in body if line not in skipped]
     last = max(place for place, name in enumerate(header, 1) if name)
     for line, cells in body:
         if len(cells) < last or any(cells[len(header) :]):
@@ -65,7 +57,7 @@ def read_sheet(path: Path, left_out: list[str]) -> Sheet:
     return Sheet(path, delimiter, _by_column(path, lines[start], body), [line for line, _ in body])
 
 
-def _lines(path: Path, text: str, delimiter: str, most: int | None = None) -> list[_Line]:
+def _lines(path: Path, text: str, delimiter: str, most: int | None = None) -> list[Line]:
     reader = csv.reader(_bounded(path, text), delimiter=delimiter, skipinitialspace=True, strict=True)
     lines, number = [], 1
     try:
@@ -94,46 +86,17 @@ def _bounded(path: Path, text: str) -> Iterator[str]:
 
 def _fit(path: Path, text: str, delimiter: str) -> tuple[int, int]:
     """Count the lines that a delimiter cuts alike. A decimal comma does not cut the header."""
-    lines = _lines(path, text[:MAX_LINE_CHARACTERS], delimiter, _LINES_TRIED)
+    lines = _lines(path, text[:MAX_LINE_CHARACTERS], delimiter, LINES_TRIED)
     width = _usual_width(lines) if lines else 1
     return sum(len(cells) == width > 1 for _, cells in lines), width
 
 
-def _usual_width(lines: list[_Line]) -> int:
+def _usual_width(lines: list[Line]) -> int:
     widths = Counter(len(cells) for _, cells in lines)
     return max(widths, key=lambda width: (widths[width], width))
 
 
-def _filled(cells: list[str]) -> int:
-    return sum(map(bool, cells))
-
-
-def _is_like(header: list[str], body: list[_Line]) -> bool:
-    """Say whether a line has numbers wherever the next does. A header may have some, such as years."""
-    below = body[0][1] if body else header
-    pairs = [(own, other) for own, other in zip(header, below, strict=False) if own and other]
-    return all(_NOT_A_NAME.fullmatch(own) for own, other in pairs if _NOT_A_NAME.fullmatch(other))
-
-
-def _is_second_header(body: list[_Line]) -> bool:
-    """Say whether the first line has no number at all in two or more columns that hold nothing else."""
-    rows = [cells for _, cells in body[1:_LINES_TRIED]]
-    first = body[0][1] if len(rows) > 1 else []
-    above_numbers = [
-        cell
-        for cell, *below in zip(first, *rows, strict=False)
-        if any(below) and all(_NOT_A_NAME.fullmatch(each) for each in below if each)
-    ]
-    return len(above_numbers) > 1 and any(above_numbers) and not re.search(r"\d", "".join(above_numbers))
-
-
-def _is_footer(cells: list[str], used: int) -> bool:
-    first = next(filter(None, cells))
-    is_note = _filled(cells) == 1 and used > 2 and first == cells[0] and first.count(" ") > 1
-    return is_note or (bool(TOTAL.fullmatch(first)) and _filled(cells) < max(used, 3))
-
-
-def _by_column(path: Path, header: _Line, body: list[_Line]) -> dict[str, list[str]]:
+def _by_column(path: Path, header: Line, body: list[Line]) -> dict[str, list[str]]:
     columns: dict[str, list[str]] = {}
     for place, written in enumerate(header[1][:MAX_COLUMNS]):
         values = [cells[place] if place < len(cells) else "" for _, cells in body]

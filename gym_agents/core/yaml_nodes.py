@@ -24,7 +24,7 @@ _ENDING_BLANKS = re.compile(r"(?<![ \t\xa0])[ \t\xa0]++(?=[\r\n]|\Z)")
 # Text that is pasted from a web page has these, and YAML takes them for letters.
 _NO_BREAK_SPACE = re.compile(r"^[ -]*+(?:[\w-]++:)?\xa0", re.MULTILINE)
 _USE_PLAIN_SPACES = "there is a no-break space here. Use plain spaces."
-_HASH = re.compile(r" #[^\s#]")
+_HASH = re.compile(r" #[^\s#]| +#[0-9]")
 
 
 class _Refusal(yaml.MarkedYAMLError):
@@ -147,7 +147,8 @@ def _check_scalar(node: yaml.ScalarNode) -> None:
     if node.style is None and _NO_BREAK_SPACE.match(node.value):
         raise _Refusal(node.start_mark, _USE_PLAIN_SPACES)
     if is_cut_by_a_hash(node) and node.tag.endswith((":str", ":null")):
-        following = (node.end_mark.buffer or "")[node.end_mark.pointer + 2]
+        buffer = node.end_mark.buffer or ""
+        following = buffer[buffer.index("#", node.end_mark.pointer) + 1]
         # After one word, such as `easy #or hard`, it is surely a comment.
         if not node.value or " " in node.value or following.isdigit():
             raise _Refusal(

@@ -1,9 +1,10 @@
 import re
+import shlex
 
 import pytest
 
 from gym_agents.envs import BUILT_IN
-from tests.docs.pages import PAGES, prose_of, text_of
+from tests.docs.pages import PAGES, Command, prose_of, steps_of, text_of
 from tests.support.commands import ROOT
 
 
@@ -29,6 +30,16 @@ def test_every_link_leads_somewhere(page):
 def test_the_readme_leads_to_every_page():
     linked = {link.partition("#")[0] for link in links_of("README.md")}
     assert [page for page in PAGES if page.startswith("docs/") and page not in linked] == []
+
+
+def test_no_two_commands_fight_over_one_output_folder():
+    """A folder that was begun with other settings is refused, and a reader follows all pages in one place."""
+    writers = {}
+    for step in (step for page in PAGES for step in steps_of(page) if isinstance(step, Command)):
+        words = shlex.split(step.text, comments=True)
+        if "--out" in words and "--dry-run" not in words:
+            writers.setdefault(words[words.index("--out") + 1], set()).add(" ".join(words))
+    assert {out: commands for out, commands in writers.items() if len(commands) > 1} == {}
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/environments.md"])

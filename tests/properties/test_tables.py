@@ -38,7 +38,9 @@ LINE_ENDS = st.sampled_from(["\n", "\r\n"])
     quoting=st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
     encoding=ENCODINGS | st.just("cp1252"),
     end=LINE_ENDS,
-    above=st.sampled_from([[], [[]], [["Stock of March"]], [["Stock", "", ""], ["", "", ""]]]),
+    above=st.sampled_from(
+        [[], [[]], [["Stock of March"]], [["Stock", "", ""], ["", "", ""]], [["Stock", "", "2024-03-01"]]]
+    ),
     case=st.sampled_from([str.lower, str.upper, str.title]),
 )
 def test_a_sheet_gives_its_rows_however_it_was_saved(

@@ -1,5 +1,6 @@
 """Reads off the package what users' programs can rely on, as named sets of short facts."""
 
+import ast
 import dataclasses
 import enum
 import importlib
@@ -13,15 +14,37 @@ import click
 import pydantic
 
 import gym_agents
+from gym_agents.agents.context.settings import BUILT_IN as STRATEGIES
+from gym_agents.benchmarks.export.writing import FORMATS
+from gym_agents.benchmarks.suites.file import SuiteFile
 from gym_agents.cli import commands
 from gym_agents.core.options import parameters_of
 from gym_agents.core.registry import factory_of
 from gym_agents.envs import BUILT_IN
+from gym_agents.envs.web.own_site import task_file
+from gym_agents.synthesis.written import WrittenTask
 from gym_agents.trainers.advantages.estimator import BUILT_IN as ESTIMATORS
+from gym_agents.trainers.advantages.estimator import Estimator
 from gym_agents.trainers.methods import METHODS
 from gym_agents.trainers.recipe import Recipe
+from gym_agents.trainers.rewards.settings import BUILT_IN as TERMS
+from gym_agents.worlds import Money
 
 SEPARATOR = " ; "
+# Members that only the package itself calls, and classes that only it makes. They are not promised.
+INTERNAL = {
+    "Prompt": {"word", "system_text", "without_help", "is_whole", "shows_choices", "messages"},
+    "Desk": {"()", "wants_help", "finish"},
+    "ChatAgent": {"with_model", "settings"},
+    "TextGame": {"advance", "cast"},
+    "TaskBase": {"()", "moves"},
+    "ToolTask": {"()"},
+    "RemoteEnv": {"()"},
+    "EnvServer": {"has_token"},
+    "ToolServer": {"has_token"},
+    "Money": set(vars(Money)),
+    "WorldConnection": {"()", "close"},
+}
 _METHODS = (types.FunctionType, classmethod, staticmethod)
 
 
@@ -54,16 +77,26 @@ def _describe(name, value, found):
         return
     ours = [base for base in value.__mro__ if base.__module__.startswith("gym_agents")]
     members = {key: each for base in reversed(ours) for key, each in vars(base).items() if key[0] != "_"}
-    methods = {key for key, each in members.items() if isinstance(each, _METHODS)}
-    declared = {key for base in ours for key in inspect.get_annotations(base) if key[0] != "_"}
-    attributes = (members.keys() | declared) - methods - {"model_config"}
-    has_parameters = not issubclass(value, enum.Enum | Exception) and not getattr(
-        value, "_is_protocol", False
-    )
+    internal = {"model_config"}.union(*(INTERNAL.get(base.__name__, ()) for base in ours))
+    methods = {key for key, each in members.items() if isinstance(each, _METHODS)} - internal
+    attributes = set(members).union(*map(_fields, ours)) - methods - internal
+    is_made_by_users = "()" not in internal and not getattr(value, "_is_protocol", False)
+    has_parameters = is_made_by_users and not issubclass(value, enum.Enum | Exception)
     bases = [f"is a {base.__name__}" for base in value.__mro__[1:] if base.__name__ in gym_agents.__all__]
     found[name] = [*(_parameters(value) if has_parameters else ["a class"]), *bases]
     found[name] += [f".{key}" for key in sorted(attributes)]
     found.update({f"{name}.{key}": _parameters(getattr(value, key)) for key in sorted(methods)})
+
+
+def _fields(kind):
+    """Give what a class declares, and what it sets on its instances."""
+    assigned = (
+        node.attr
+        for node in ast.walk(ast.parse(inspect.getsource(kind)))
+        if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store)
+        if ast.unparse(node.value) == "self"
+    )
+    return {key for key in [*inspect.get_annotations(kind), *assigned] if key[0] != "_"}
 
 
 def _describe_results(annotation, found):
@@ -106,8 +139,14 @@ def flags():
         ]
         found[env] = [f"({', '.join(required)})", *optional]
     found["recipes"], found["methods"] = list(gym_agents.list_recipes()), list(METHODS)
-    found["estimators"] = list(ESTIMATORS)
-    _describe_settings(Recipe, found)
+    found["context strategies"], found["export formats"] = list(STRATEGIES), list(FORMATS)
+    for name in ESTIMATORS:
+        options = Estimator.of(name).options
+        found[f"estimator {name}"] = ["()", *(f"{key}={_shown(each)}" for key, each in options.items())]
+    found["reward terms"] = list(TERMS)
+    found["browser task keys"] = [*task_file._FILE_KEYS, *task_file._TASK_KEYS, *task_file._CHECK_KEYS]
+    for section in (Recipe, *TERMS.values(), SuiteFile, WrittenTask):
+        _describe_settings(section, found)
     return found
 
 
@@ -128,7 +167,7 @@ def _describe_settings(annotation, found):
     for inner in typing.get_args(annotation):
         _describe_settings(inner, found)
     is_section = inspect.isclass(annotation) and issubclass(annotation, pydantic.BaseModel)
-    if is_section and (name := f"recipe section {annotation.__name__}") not in found:
+    if is_section and (name := f"section {annotation.__name__}") not in found:
         fields = annotation.model_fields
         required = [key for key, each in fields.items() if each.is_required()]
         optional = [f"{key}={_shown(each.default)}" for key, each in fields.items() if key not in required]

@@ -13,7 +13,7 @@ from tests.support.household_files import own_rules, write_game
 from tests.support.retail import write_retail
 
 RECORD = Path(__file__).with_name("tasks.json")
-TASKS, MOST_MOVES = 3, 12
+TASKS = 3
 
 
 def options_of(env, folder):
@@ -55,7 +55,7 @@ def observe(env, folder, moves=None):
 def _play(match, recorded):
     match.reset(0)
     moves, seen = [], []
-    while match.ending is None and len(moves) < (len(recorded) if recorded else MOST_MOVES):
+    while match.ending is None and moves != recorded:
         moves.append(recorded[len(moves)] if recorded else _oracles_move(match))
         seen.append([match.step(moves[-1]), dict(match.observations), str(match.ending)])
     return {"episode": digest(seen), "moves": moves}

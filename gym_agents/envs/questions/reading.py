@@ -96,13 +96,20 @@ def _final(answer: str) -> str:
 
 
 def _files_with_decimal_commas(records: list[Record], answers: list[list[str]]) -> set[Path]:
-    """Beside decimal points, `2,5` is more likely a list, unless the cells were parted for its sake."""
+    """Give those that may have them.
+
+    Beside decimal points, `2,5` is more likely a list, unless the cells were parted for its sake.
+    """
     fitting: dict[tuple[Path, str], list[dict[str, Decimal]]] = {}
     for record, own in zip(records, answers, strict=True):
         if record.delimiter:
             fitting.setdefault((record.path, record.delimiter), []).extend(map(_as_number, own))
-    marks = {file: marks_in_use(each, file[1]) for file, each in fitting.items()}
-    return {path for (path, mark), used in marks.items() if used == {","} or ("," in used and mark == ";")}
+    return {
+        path
+        for (path, delimiter), readings in fitting.items()
+        if "," in marks_in_use(readings, delimiter)
+        and (delimiter == ";" or all(each.keys() != {"."} for each in readings))
+    }
 
 
 def _with_points(record: Record, answers: list[str]) -> Iterator[str]:

@@ -53,7 +53,10 @@ def _question(record: Record) -> Question:
     text = _asked_in_prompt(record) or record.text("question")
     if record.get(*_ANSWER_FIELDS) is None:
         raise record.missing(_ANSWER_FIELDS[0])
-    answers = _texts(record, record.get(*_ANSWER_FIELDS), _ANSWER_FIELDS[0])
+    given = record.get(*_ANSWER_FIELDS)
+    # Bars part a cell's answers only in a field that is named for several.
+    is_one = isinstance(given, str) and given == record.get("answer") and not given.startswith("[")
+    answers = _texts(record, [given] if is_one else given, _ANSWER_FIELDS[0])
     if not answers:
         raise record.error(f"the field {_ANSWER_FIELDS[0]!r} is empty.")
     return Question(

@@ -65,7 +65,7 @@ def test_products_are_read_as_people_save_them(tmp_path, name, content, currency
         ("a.jsonl", '{"title": "A", "price": 1e400}', "line 1: the price '1e400' is not a number"),
         ("a.jsonl", '{"title": "A", "price": true}', "line 1: the price 'True' is not a number"),
         ("a.csv", "title,price,cost\nDesk,5,2\n,6,3\n", "line 3: the title is empty"),
-        ("a.csv", "title,price,cost\nDesk,5,2\nTotal,5,2\n", "line 3: 'Total' looks like a row of sums"),
+        ("a.csv", "title,price,cost\nDesk,5,2\nTotal,6,3\n", "line 3: 'Total' looks like a row of sums"),
         ("a.xlsx", "PK", "is a spreadsheet. Save it as CSV"),
     ],
 )

@@ -106,6 +106,7 @@ def test_json_and_parquet_give_the_same_tasks(tmp_path):
         ("a.csv", "frage,antwort\nQ?,x\n", "frage, antwort.*question_field"),
         ("a.csv", "question,answer,label\nQ?,x,1\nR?,,2\n", "line 3: the field 'answer' is empty"),
         ("a.csv", "question;answer\nQ?;1,250\n", "line 2: the answer '1,250' may be 1.250 or 1250"),
+        ("a.tsv", "question\tanswer\nQ?\t1,250\n", "line 2: the answer '1,250' may be 1.250 or 1250"),
         ("a.csv", "question,choices,answer\nQ?,x|y,A\nR?,x|y,E\n", "line 3.*'E' names none"),
         ("a.csv", 'question,choices,answer\nQ?,"x, y",A\n', "first | second"),
         (

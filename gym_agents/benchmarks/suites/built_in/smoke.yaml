@@ -1,5 +1,5 @@
 format: 1
-description: A few tasks of each family that needs no browser or sandbox, to see that an agent runs.
+description: A few tasks of seven families, with no browser or sandbox, to see that an agent runs.
 entries:
   tools-tiny: {env: SynthWorld-v0, options: {size: tiny}, tasks: 3, hash: "63db869c6a47d278"}
   household-easy: {env: Household-v0, options: {difficulty: easy}, tasks: 3, hash: "033bc48f4667b378"}

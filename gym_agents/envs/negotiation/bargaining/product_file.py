@@ -13,7 +13,7 @@ from gym_agents.core.decimals import MARKS, marks_in_use, readings_of, two_readi
 from gym_agents.core.errors import InputError
 from gym_agents.core.hashing import derive_rng, digest_files
 from gym_agents.core.records import Record, read_records, splits_of, stamp_of
-from gym_agents.core.sheets import TOTAL
+from gym_agents.core.sheet_rows import TOTAL
 from gym_agents.envs.negotiation.bargaining.prices import MAX_CENTS
 from gym_agents.envs.negotiation.bargaining.products import (
     MAX_TITLE,
