@@ -10,7 +10,8 @@ stages:
     steps: 12
     tasks: 8
     group_size: 4
-    learning_rate: 2.5e-4
+    # At 2.5e-4, the first updates undo much of the imitation.
+    learning_rate: 7e-5
     updates: 4
     schedule: linear
     # With so few episodes, credit must stay near the move that earned it.
