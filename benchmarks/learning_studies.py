@@ -1,4 +1,4 @@
-"""What `learning.py` trains. Settings were chosen on the train split."""
+"""What `learning.py` trains. docs/measurements.md says how the settings were chosen."""
 
 from dataclasses import dataclass
 from pathlib import Path

@@ -10,7 +10,7 @@ stages:
     steps: 12
     tasks: 8
     group_size: 4
-    # At 2.5e-4, the first updates undo much of the imitation.
+    # At 2.5e-4, success falls in the first steps.
     learning_rate: 7e-5
     updates: 4
     schedule: linear
