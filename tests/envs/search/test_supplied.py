@@ -16,6 +16,7 @@ from gym_agents.core.records import files_by_split, read_records
 from gym_agents.envs.search import cache as caching
 from gym_agents.envs.search import index
 from gym_agents.envs.search.corpus import read_corpus
+from gym_agents.envs.search.questions import read_questions
 from gym_agents.envs.search.scoring import exact_match, f1
 from tests.support.commands import ROOT
 from tests.support.server import serve
@@ -277,3 +278,9 @@ def test_the_benchmark_prints_its_figures():
     command = [sys.executable, ROOT / "benchmarks" / "search_speed.py", "--sizes", "1000", "--queries", "20"]
     printed = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     assert all(word in printed for word in ("1,000 paragraphs", "indexing", "p99", "100% of its top 3"))
+
+
+@pytest.mark.parametrize(("field", "answers"), [("answer", ("a|b",)), ("answers", ("a", "b"))])
+def test_bars_part_a_cell_only_in_a_field_for_several_answers(tmp_path, field, answers):
+    (tmp_path / "asked.csv").write_text(f"question,{field}\nWhich?,a|b\n")
+    assert [each.answers for each in read_questions(tmp_path / "asked.csv").splits] == [answers]
