@@ -50,5 +50,8 @@ def inert(text: str) -> str:
 def _cell(cell: Cell) -> str:
     if isinstance(cell, bytes):
         return f"[{len(cell):,} bytes]"
+    # The last digits of a sum differ between versions of SQLite. A large number keeps its units and cents.
+    if isinstance(cell, float) and abs(cell) < 1e10:
+        cell = float(f"{cell:.12g}")
     text = "NULL" if cell is None else str(cell).replace("\n", "\\n").replace("\r", "\\r")
     return inert(text if len(text) <= _CHARACTERS_PER_CELL else f"{text[:_CHARACTERS_PER_CELL]}…")

@@ -105,3 +105,8 @@ def test_a_database_with_a_write_ahead_log_is_read_whole(asking, league):
 def test_a_long_but_ordinary_chain_of_subqueries_runs(asking):
     layer = "SELECT CASE WHEN x > 0 THEN x + 1 END AS x FROM {} WHERE x IS NOT NULL ORDER BY x"
     assert "\n38\n" in asking().step(f"<sql>{layered(8, layer)}</sql>")[0]
+
+
+def test_a_sum_is_shown_without_the_digits_that_depend_on_sqlite(asking):
+    shown = asking().step("<sql>SELECT 0.1 + 0.2 AS a, 2.0 AS b, 1700000000123.25 AS c</sql>")[0]
+    assert "\n0.3 | 2.0 | 1700000000123.25\n" in shown
