@@ -33,6 +33,7 @@ def reference_data():
 
 # `.ci/run` installs all that these need.
 _INSTALLED_IN_CI = {"bridges", "serve", "models", "trl", "skyrl", "verl", "test_ray.py"}
+_NOT_OURS_TO_MEND = ("namespaces are not allowed", "needs Python 3.11")
 
 
 def _fail_a_skip_in_ci(report, node):
@@ -40,7 +41,7 @@ def _fail_a_skip_in_ci(report, node):
         return report
     folders, reason = set(node.path.relative_to(node.config.rootpath).parts), str(report.longrepr)
     must_run = "could not import" in reason or ("reference" in folders and REFERENCE_DATA.is_dir())
-    must_run |= bool(_INSTALLED_IN_CI & folders) and "namespaces are not allowed" not in reason
+    must_run |= bool(_INSTALLED_IN_CI & folders) and not any(each in reason for each in _NOT_OURS_TO_MEND)
     must_run |= bool({"sandbox", "repos", "swe", "bugs"} & folders) and "bubblewrap" in reason
     if must_run:
         report.outcome, report.longrepr = "failed", f"this test may not be skipped in CI: {reason}"

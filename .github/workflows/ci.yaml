@@ -35,7 +35,12 @@ jobs:
       - name: Install torch's CPU build, which is several gigabytes smaller
         run: |
           python -m venv .venv
-          .venv/bin/pip install --no-deps --constraint constraints.txt --index-url https://download.pytorch.org/whl/cpu torch
+          .venv/bin/pip install uv
+          .venv/bin/uv pip install --no-deps --constraint constraints.txt --torch-backend cpu torch
+      - name: Let bubblewrap make user namespaces, which Ubuntu's kernel forbids to unprivileged users
+        run: |
+          setting=/proc/sys/kernel/apparmor_restrict_unprivileged_userns
+          [ ! -e $setting ] || echo 0 >$setting
       - run: .ci/run
 
   # What a newcomer gets: another Python, and no browser, sandbox or outside data.
@@ -48,5 +53,6 @@ jobs:
       - name: Install torch's CPU build
         run: |
           python -m venv .venv
-          .venv/bin/pip install --no-deps --constraint constraints.txt --index-url https://download.pytorch.org/whl/cpu torch
-      - run: env -u CI make test
+          .venv/bin/pip install uv
+          .venv/bin/uv pip install --no-deps --constraint constraints.txt --torch-backend cpu torch
+      - run: env -u CI make bridges test

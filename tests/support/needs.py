@@ -1,5 +1,7 @@
 """Skips a test whose environment needs something that this machine lacks."""
 
+import sys
+
 import pytest
 
 from tests.support.browser import skip_without_browser
@@ -14,6 +16,8 @@ _PACKAGES = {
 
 
 def skip_unless_installed(env):
+    if env == "GEM-v0" and sys.version_info >= (3, 12):
+        pytest.skip("gem-llm needs Python 3.11")
     if env in _PACKAGES:
         pytest.importorskip(_PACKAGES[env])
     if env in ("Browser-v0", "MiniWoB-v0", "WorldSite-v0"):

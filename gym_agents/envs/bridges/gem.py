@@ -1,8 +1,9 @@
 """`GEM-v0`: any game of the `gem-llm` package."""
 
+import sys
 from typing import Any
 
-from gym_agents.core.errors import require_extra
+from gym_agents.core.errors import InputError, is_installed, require_extra
 from gym_agents.envs.bridges.hosted_env import HostedEnv
 from gym_agents.envs.bridges.hosting.protocol import Setup
 
@@ -19,4 +20,6 @@ class GemBridge(HostedEnv):
 
     @staticmethod
     def require_installed() -> None:
+        if sys.version_info[:2] != (3, 11) and not is_installed("gem"):
+            raise InputError('This needs gem, which needs Python 3.11. With that, run: pip install ".[gem]"')
         require_extra("gem", "gem")

@@ -4,6 +4,7 @@ import pytest
 
 import gym_agents
 from gym_agents.envs.bridges.simulator import require_simulator
+from tests.support.needs import skip_unless_installed
 
 
 def skip_without(module):
@@ -13,7 +14,7 @@ def skip_without(module):
 
 @pytest.fixture(scope="session")
 def needs_gem():
-    skip_without("gem")
+    skip_unless_installed("GEM-v0")
 
 
 @pytest.fixture(scope="session")

@@ -5,6 +5,7 @@ import socket
 import subprocess
 import sys
 import time
+from types import SimpleNamespace
 
 import pytest
 
@@ -34,6 +35,13 @@ def test_playing_without_the_extra_is_one_line_of_bad_input():
     played = python(WITHOUT_EXTRAS, "play", "GEM-v0", "-o", "game=rg:chain_sum")
     [line] = played.stderr.splitlines()
     assert played.returncode == 2 and 'pip install ".[gem]"' in line
+
+
+def test_on_a_python_that_gem_refuses_the_message_says_so(monkeypatch):
+    monkeypatch.setitem(sys.modules, "gem", None)
+    monkeypatch.setattr("gym_agents.envs.bridges.gem.sys", SimpleNamespace(version_info=(3, 13, 1)))
+    with pytest.raises(gym_agents.InputError, match=r"needs Python 3\.11"):
+        gym_agents.make("GEM-v0", game="rg:chain_sum")
 
 
 def test_missing_java_gives_its_install_command(needs_science_world, monkeypatch, tmp_path):
