@@ -86,3 +86,43 @@ def test_the_stored_draft_becomes_a_world_without_asking_again(copy):
         settings.write_text(re.sub('http://[^"]+', url, settings.read_text()))
         report = gym_agents.synth_from_prompt("a library", "openai:m", "drafts-1", base_url=url, tasks=3)
     assert (report.tasks, asked) == (3, [])
+
+
+@pytest.fixture
+def stored_quickstart(copy):
+    """A quickstart records where it is, so its sample has a stand-in for the folder."""
+    for path in Path("quickstart-1").rglob("*"):
+        if path.suffix in (".json", ".jsonl", ".yaml"):
+            path.write_text(path.read_text().replace("/SAMPLES", str(Path.cwd())))
+    return Path("quickstart-1")
+
+
+def test_the_stored_quickstart_is_confirmed_and_drawn(stored_quickstart):
+    rescored = gym_agents.rescore(stored_quickstart)
+    assert rescored.ok and rescored.confirmed >= 3
+    assert "After GRPO" in Path(gym_agents.view(stored_quickstart).out).read_text()
+
+
+def test_the_stored_lora_checkpoint_plays_with_its_prompt_as_it_did(stored_quickstart):
+    agent = f"hf:{stored_quickstart}/train/checkpoints/grpo"
+    options = {"world": f"{stored_quickstart}/world", "max_turns": 3}
+    gym_agents.evaluate("ToolWorld-v0", agent, "again", options=options, tasks=1, max_tokens=2)
+    [was], [now] = (gym_agents.read_episodes(run) for run in (stored_quickstart / "eval-trained", "again"))
+    assert [turn.tokens.added for turn in now.turns] == [turn.tokens.added for turn in was.turns]
+    assert [turn.reply for turn in now.turns] == [turn.reply for turn in was.turns]
+
+
+def test_the_stored_recipe_is_the_one_that_its_run_was_begun_with(stored_quickstart):
+    before = (stored_quickstart / "train/metrics.jsonl").read_text()
+    assert gym_agents.train(stored_quickstart / "recipe.yaml", stored_quickstart / "train").steps == 2
+    assert (stored_quickstart / "train/metrics.jsonl").read_text() == before
+
+
+@pytest.mark.parametrize(("number", "message"), [(2, r"format 2.*Upgrade"), ("one", "a whole number")])
+def test_a_recipe_or_prompt_of_another_format_is_refused(copy, number, message):
+    Path("recipe.yaml").write_text(f"format: {number}\n{Path('recipe.yaml').read_text()}")
+    Path("model/prompt.json").write_text(json.dumps({"format": number}))
+    with pytest.raises(InputError, match=rf"recipe\.yaml.*{message}"):
+        gym_agents.train("recipe.yaml", "trained")
+    with pytest.raises(InputError, match=rf"prompt\.json.*{message}"):
+        gym_agents.evaluate("Echo-v0", "hf:model", "run", tasks=1)

@@ -15,12 +15,14 @@ from gym_agents.agents.context.settings import Context, Help, merged
 from gym_agents.agents.protocol import View
 from gym_agents.core.episode import Seat, Turn
 from gym_agents.core.errors import InputError, unknown_name
+from gym_agents.core.files import without_format, write_json
 from gym_agents.core.schema import Strict, validate, value_of
 from gym_agents.core.yaml_nodes import read_yaml
 from gym_agents.models.protocol import Message
 
 PROMPT_FILE = "prompt.json"
 """In a checkpoint, the prompt that it was trained with."""
+PROMPT_FORMAT = 1
 
 _VARIABLES = ("observation", "choices", "task", "history", "turn", "seat")
 _JINJA = jinja2.sandbox.SandboxedEnvironment(undefined=jinja2.StrictUndefined)
@@ -137,9 +139,14 @@ def prompt_of(model: str | None, given: Mapping[str, Any] | None = None) -> Prom
     saved = value_of(read_yaml(path), path)
     if not isinstance(saved, dict):
         raise InputError(f"{path} must hold keys and values.")
-    return validate(
-        Prompt, merged(saved, given or {}, path), f"{path}, with your settings" if given else path
-    )
+    keys = merged(without_format(saved, PROMPT_FORMAT, path), given or {}, path)
+    return validate(Prompt, keys, f"{path}, with your settings" if given else path)
+
+
+def save_prompt(checkpoint: Path, prompt: Prompt) -> None:
+    """The default prompt needs no file."""
+    if keys := prompt.model_dump(exclude_defaults=True):
+        write_json(checkpoint / PROMPT_FILE, {"format": PROMPT_FORMAT, **keys})
 
 
 @functools.lru_cache(32)

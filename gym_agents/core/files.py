@@ -73,11 +73,20 @@ def read_versioned(path: Path, newest: int) -> dict[str, Any]:
         raise InputError(f"{path}: a value is too large or too deep.") from None
     if not isinstance(data, dict) or type(data.get("format")) is not int or data["format"] < 1:
         raise InputError(f"{path} has no format number.")
-    if data["format"] > newest:
-        raise InputError(
-            f"{path} has format {data['format']}, and this version reads up to {newest}. Upgrade gym-agents."
-        )
+    without_format(data, newest, path)
     return data
+
+
+def without_format(data: dict[str, Any], newest: int, source: object) -> dict[str, Any]:
+    """Check a `format` number and take it off. In a file that people write, none means 1."""
+    number = data.get("format", 1)
+    if type(number) is not int or number < 1:
+        raise InputError(f"{source}: format must be a whole number, such as {newest}, not {number!r:.60}.")
+    if number > newest:
+        raise InputError(
+            f"{source} has format {number}, and this version reads up to {newest}. Upgrade gym-agents."
+        )
+    return {key: value for key, value in data.items() if key != "format"}
 
 
 def differences(stored: Any, wanted: Any, name: str = "") -> list[str]:

@@ -11,12 +11,14 @@ from pydantic import Field
 
 from gym_agents.agents.prompt import Prompt
 from gym_agents.core.errors import InputError
+from gym_agents.core.files import without_format
 from gym_agents.core.schema import Strict, parse_assignment, validate, value_of
 from gym_agents.core.yaml_nodes import read_yaml
 from gym_agents.trainers.catalog import recipe_path
 from gym_agents.trainers.settings import Count, Evaluation, Lora, Sampler, Source
 from gym_agents.trainers.stages import Stage
 
+RECIPE_FORMAT = 1
 StageName = Annotated[str, pydantic.StringConstraints(pattern=r"^[A-Za-z][A-Za-z0-9_]*$")]
 
 
@@ -105,6 +107,7 @@ def load_recipe(source: str | os.PathLike[str] | Mapping[str, Any], overrides: S
         data = value_of(node, name)
     if not isinstance(data, dict):
         raise InputError(f"{name} must hold keys and values, such as `env: ToolWorld-v0`.")
+    data = without_format(data, RECIPE_FORMAT, name)
     for override in overrides:
         key, value = parse_assignment(override)
         *path, last = key.split(".")
@@ -123,4 +126,5 @@ def load_recipe(source: str | os.PathLike[str] | Mapping[str, Any], overrides: S
 
 def recipe_yaml(recipe: Recipe) -> str:
     """Write a recipe out in full, with its defaults."""
-    return yaml.safe_dump(recipe.model_dump(mode="json"), sort_keys=False, allow_unicode=True)
+    keys = {"format": RECIPE_FORMAT, **recipe.model_dump(mode="json")}
+    return yaml.safe_dump(keys, sort_keys=False, allow_unicode=True)

@@ -48,7 +48,7 @@ def test_each_recipe_runs_for_a_step_and_its_checkpoint_keeps_the_prompt(
     assert not result.errors and all(row["episodes"] and not row["overflows"] for row in metrics(tmp_path))
     assert all(row["trained_tokens"] for row in metrics(tmp_path) if row["method"] == "imitation")
     kept = json.loads(Path(result.checkpoint, "prompt.json").read_text())
-    assert Prompt(**kept) == load_recipe(path, smaller).prompt
+    assert kept.pop("format") == 1 and Prompt(**kept) == load_recipe(path, smaller).prompt
 
 
 @pytest.mark.long

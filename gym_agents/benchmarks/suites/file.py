@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import pydantic
 
 from gym_agents.core.errors import InputError, unknown_name
-from gym_agents.core.files import read_text
+from gym_agents.core.files import read_text, without_format
 from gym_agents.core.options import parameters_of
 from gym_agents.core.registry import factory_of, is_question_file
 from gym_agents.core.schema import Strict, validate, value_of
@@ -69,10 +69,7 @@ def parse_suite(text: str, path: Path) -> SuiteFile:
     data = value_of(node, path)
     if not isinstance(data, dict):
         raise InputError(f"{path} is not a suite: it needs `entries:`, each with a name and an `env:`.")
-    if type(number := data.get("format")) is int and number > SUITE_FORMAT:
-        raise InputError(
-            f"{path} has format {number}, and this version reads up to {SUITE_FORMAT}. Upgrade gym-agents."
-        )
+    data = without_format(data, SUITE_FORMAT, path)
     if isinstance(data.get("entries"), list):
         raise InputError(f"{path}: entries go by name, as in `easy: {{env: Sokoban-v0}}`, and not in a list.")
     file = validate(SuiteFile, data, path, node)

@@ -10,7 +10,7 @@ import torch
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 
-from gym_agents.agents.prompt import PROMPT_FILE, Prompt
+from gym_agents.agents.prompt import Prompt, save_prompt
 from gym_agents.core.errors import InputError
 from gym_agents.core.files import read_versioned, write_json
 from gym_agents.models.hf.loading import quiet_progress_bars
@@ -99,8 +99,7 @@ def _save_policies(folder: Path, policies: Mapping[str, HFModel], prompt: Prompt
             policy.network.save_pretrained(own, **extra)
         policy.template.tokenizer.save_pretrained(own)
         (own / "README.md").unlink(missing_ok=True)
-        if prompt != Prompt():
-            write_json(own / PROMPT_FILE, prompt.model_dump(exclude_defaults=True))
+        save_prompt(own, prompt)
 
 
 @contextmanager

@@ -6,7 +6,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from gym_agents.agents.prompt import PROMPT_FILE
+from gym_agents.agents.prompt import save_prompt
 from gym_agents.core.errors import InfrastructureError, InputError, is_installed, require_extra
 from gym_agents.core.files import write_json
 from gym_agents.core.outputs import claim_folder
@@ -50,8 +50,7 @@ class SkyrlTrainer:
                     raise InfrastructureError(
                         f"SkyRL stopped with status {code} before saving the model. Run again to resume."
                     )
-                if prompt := self._schedule.recipe.prompt.model_dump(exclude_defaults=True):
-                    write_json(exported / PROMPT_FILE, prompt)
+                save_prompt(exported, self._schedule.recipe.prompt)
                 self._tokenizer.save_pretrained(exported)
                 checkpoint.parent.mkdir(exist_ok=True)
                 exported.rename(checkpoint)

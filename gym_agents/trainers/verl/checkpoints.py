@@ -5,7 +5,7 @@ import os
 import tempfile
 from pathlib import Path
 
-from gym_agents.agents.prompt import PROMPT_FILE
+from gym_agents.agents.prompt import save_prompt
 from gym_agents.core.files import write_json
 from gym_agents.rollout.job import step_of
 from gym_agents.rollout.run_folder import EPISODES, METRICS
@@ -54,5 +54,5 @@ def export(shards: Path, target: Path, recipe: Recipe, base: str) -> None:
             adapter = json.loads((model / "adapter_config.json").read_text("utf-8"))
             write_json(model / "adapter_config.json", adapter | {"base_model_name_or_path": base})
         template_of(recipe, base).tokenizer.save_pretrained(model)
-        write_json(model / PROMPT_FILE, recipe.prompt.model_dump(exclude_defaults=True))
+        save_prompt(model, recipe.prompt)
         model.rename(target)

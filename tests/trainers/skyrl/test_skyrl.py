@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from gym_agents.agents.prompt import prompt_of
 from gym_agents.trainers import register_skyrl_env
 
 skyrl_gym = pytest.importorskip("skyrl_gym")
@@ -145,7 +146,7 @@ def test_the_launched_commands_export_becomes_the_checkpoint(tmp_path_factory, t
         train(settings, tmp_path)
     monkeypatch.setattr(trainer, "LAUNCH", (sys.executable, "-c", EXPORT))
     result = train(settings, tmp_path)
-    assert json.loads(Path(result.checkpoint, "prompt.json").read_text()) == {"system": "Be brief."}
+    assert prompt_of(result.checkpoint).system == "Be brief."
     assert "Onward." in Path(result.checkpoint, "chat_template.jinja").read_text()
     monkeypatch.setattr(trainer, "LAUNCH", (sys.executable, "-c", "raise SystemExit(3)"))
     assert train(settings, tmp_path) == result

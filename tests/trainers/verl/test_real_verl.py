@@ -76,7 +76,10 @@ def test_verl_trains_as_the_local_trainer_does(tiny_model, tmp_path, subtests):
             out = tmp_path / f"eval-{name}"
             gym_agents.evaluate(f"{GAMES}:Parity", f"hf:{checkpoint}", tasks=1, max_tokens=2, out=out)
             assert [each.scored for each in gym_agents.read_episodes(out)] == [True]
-        assert json.loads((tmp_path / "lora/checkpoints/learn/prompt.json").read_text()) == {"system": "Go."}
+        assert json.loads((tmp_path / "lora/checkpoints/learn/prompt.json").read_text()) == {
+            "format": 1,
+            "system": "Go.",
+        }
     with subtests.test("minibatches of rows"):
         assert list(map(len, results["rows"]["updates"])) == [4, 2, 4, 2]
     with subtests.test("a step in which all overflow is skipped"):
