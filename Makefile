@@ -48,14 +48,18 @@ lint: bridges
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# With ALFWORLD_GAMES=FOLDER, it also compares with alfworld.
 bench: bridges
 	$(BIN)/python benchmarks/startup_speed.py
 	$(BIN)/python benchmarks/world_speed.py
 	$(BIN)/python benchmarks/thousand_worlds.py
+	$(BIN)/python benchmarks/household_speed.py $(ALFWORLD_GAMES)
 	$(BIN)/python benchmarks/puzzle_speed.py
+	$(BIN)/python benchmarks/search_speed.py
 	$(BIN)/python benchmarks/negotiation_speed.py
 	$(BIN)/python benchmarks/shop_speed.py
 	$(BIN)/python benchmarks/browser_speed.py
+	$(BIN)/python benchmarks/browser_memory.py
 	$(BIN)/python benchmarks/sandbox_speed.py
 	$(BIN)/python benchmarks/swe_reset.py
 	$(BIN)/python benchmarks/update_speed.py

@@ -1,4 +1,4 @@
-"""Time a command in both sandboxes beside the Docker SDK's `exec_run`, and time a reset of SWE-v0.
+"""Time a command in both sandboxes beside the Docker SDK's `exec_run`.
 
 Times are wall time, since the work is done by other processes. Every side starts the same program,
 /bin/true, and the sides take turns. The Docker rows need the engine that `.ci/docker-engine start` names.
@@ -15,13 +15,11 @@ from contextlib import ExitStack, closing
 
 import numpy as np
 
-import gym_agents
 from gym_agents.sandbox import Blueprint, Sandbox, open_sandbox
 
 PROGRAM = "/bin/true"
 PEER = "Docker SDK exec_run"
 LEAST_SPEED_UP = 10
-MOST_RESET_MS = 150
 
 
 def in_sandbox(sandbox: Sandbox) -> int | None:
@@ -63,19 +61,6 @@ def command_times(rounds: int) -> dict[str, list[float]]:
     return {name: each[1:] for name, each in times.items()}
 
 
-def reset_times(count: int) -> list[float]:
-    """Each reset ends the last sandbox, and makes a new one with a new task's repository and history."""
-    times = []
-    with closing(gym_agents.make("SWE-v0", split="all")) as env:
-        for seed in range(count):
-            started = time.perf_counter()
-            env.reset(seed=seed)
-            times.append(1000 * (time.perf_counter() - started))
-            if not env.step('{"name": "shell", "arguments": {"command": "git status"}}')[4]["valid"]:
-                sys.exit("The sandbox was not ready after a reset.")
-    return times
-
-
 def report(name: str, times: list[float]) -> np.ndarray:
     """Print the spread of times, and return their mean and median."""
     figures = [np.mean(times), *np.percentile(times, [50, 95])]
@@ -90,8 +75,7 @@ def main() -> None:
 
     print(f"{'Wall time, ms':<28}{'count':>7}{'mean':>10}{'p50':>10}{'p95':>10}")
     commands = {name: report(name, times) for name, times in command_times(2 if quick else 200).items()}
-    reset = report("SWE-v0 reset, bubblewrap", reset_times(2 if quick else 60))
-    missed = [f"a reset under {MOST_RESET_MS} ms"] if max(reset) >= MOST_RESET_MS else []
+    missed = []
     print()
     if PEER not in commands:
         print('Docker was not measured. First run: eval "$(.ci/docker-engine start)"')

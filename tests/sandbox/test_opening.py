@@ -135,5 +135,5 @@ def test_the_host_takes_no_more_than_it_asked_for():
 def test_the_speed_benchmark_runs_and_says_when_docker_was_left_out(bubblewrap, request):
     script = request.config.rootpath / "benchmarks" / "sandbox_speed.py"
     printed = subprocess.run([sys.executable, script, "--quick"], capture_output=True, text=True, check=True)
-    assert "SWE-v0 reset" in printed.stdout
+    assert "bubblewrap sandbox" in printed.stdout
     assert ("Docker sandbox runs" if os.environ.get(ENGINE) else "Docker was not measured") in printed.stdout
