@@ -127,6 +127,10 @@ _LAZY = {
 __getattr__ = lazy_exports(__name__, _LAZY)
 
 
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})
+
+
 for _id, _target in BUILT_IN.items():
     register(_id, _target)
 registry.register_plugins()

@@ -11,9 +11,9 @@ import click
 
 from gym_agents.cli.shared import env_options, printable
 from gym_agents.core.episode import Episode
-from gym_agents.serve.limits import Limits
+from gym_agents.serve.limits import ServerLimits
 
-_DEFAULTS = Limits()
+_DEFAULTS = ServerLimits()
 
 
 @click.command("serve", context_settings={"show_default": True})
@@ -42,7 +42,7 @@ def command(
     max_message_bytes: int,
 ) -> int:
     """Serve an environment over OpenEnv, or a tool world over MCP, until Ctrl-C."""
-    limits = Limits(max_connections, idle_seconds, max_message_bytes)
+    limits = ServerLimits(max_connections, idle_seconds, max_message_bytes)
     _log_to_stderr()
     if not (mcp or stdio):
         if seed is not None:
@@ -87,7 +87,7 @@ def _until_stopped() -> Iterator[None]:
         signal.signal(signal.SIGTERM, before)
 
 
-def _announce(what: str, has_token: bool, limits: Limits) -> None:
+def _announce(what: str, has_token: bool, limits: ServerLimits) -> None:
     access = "Clients need the token." if has_token else "Any program on this machine can connect."
     click.echo(f"Serving {what}\n{access} Limits: {limits}.", err=True)
 

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from gym_agents.core.exports import lazy_exports
-from gym_agents.serve.limits import Limits
+from gym_agents.serve.limits import ServerLimits
 
 if TYPE_CHECKING:
     from gym_agents.serve.client import RemoteEnv, connect
@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from gym_agents.serve.openenv_server import EnvServer
     from gym_agents.serve.tool_server import ToolServer, ToolTask
 
-__all__ = ["EnvServer", "Limits", "RemoteEnv", "ToolServer", "ToolTask", "connect", "over_mcp"]
+__all__ = ["EnvServer", "RemoteEnv", "ServerLimits", "ToolServer", "ToolTask", "connect", "over_mcp"]
 
 __getattr__ = lazy_exports(
     __name__,

@@ -6,7 +6,7 @@ from gym_agents.core.errors import require_count, require_seconds
 
 
 @dataclass(frozen=True, slots=True)
-class Limits:
+class ServerLimits:
     connections: int = 512
     """Environments in play at once."""
     idle_seconds: float = 600.0

@@ -15,7 +15,7 @@ from gym_agents.core.errors import InputError
 from gym_agents.core.files import allow_open_files
 from gym_agents.serve.access import Access
 from gym_agents.serve.background import BackgroundLoop
-from gym_agents.serve.limits import Limits
+from gym_agents.serve.limits import ServerLimits
 
 GREETING_SECONDS = 10.0
 """How long a new connection may take to send its request."""
@@ -34,13 +34,13 @@ class Listener:
 
     url: str
 
-    def __init__(self, host: str, port: int, limits: Limits | None) -> None:
+    def __init__(self, host: str, port: int, limits: ServerLimits | None) -> None:
         """Settle the access rules. Nothing is bound or made before they are met."""
         if type(port) is not int or not 0 <= port < 2**16:
             raise InputError(f"The port must be from 1 to 65535, or 0 for any free one, not {port!r}.")
         self._host, self._port = "127.0.0.1" if host.lower() == "localhost" else host.strip("[]"), port
         self._access = Access(self._host)
-        self.limits = limits or Limits()
+        self.limits = limits or ServerLimits()
         self._silent: dict[object, asyncio.TimerHandle] = {}
 
     @property

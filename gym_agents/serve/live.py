@@ -8,7 +8,7 @@ from gym_agents.agents.own.task import Answer, AsyncLiveTask, EpisodeOver, LiveT
 from gym_agents.agents.protocol import Reply
 from gym_agents.core.actions import ToolCall
 from gym_agents.core.errors import InputError
-from gym_agents.serve.limits import Limits
+from gym_agents.serve.limits import ServerLimits
 from gym_agents.serve.mcp_listener import McpListener, secret_path
 
 
@@ -25,7 +25,7 @@ class _LiveServer(McpListener):
     name = "gym-agents"
 
     def __init__(self, task: LiveTask | AsyncLiveTask) -> None:
-        super().__init__("127.0.0.1", 0, Limits())
+        super().__init__("127.0.0.1", 0, ServerLimits())
         self.instructions, self.request, self.tools = task.instructions, task.request, task.tools
         self.path, self._moves = secret_path(), task.moves
         self._served[self.path] = self._protocol.sdk_server(self, self.limits)

@@ -7,12 +7,12 @@ from typing import Any
 from aiohttp import web
 
 from gym_agents.core.errors import require_extra
-from gym_agents.serve.limits import Limits
+from gym_agents.serve.limits import ServerLimits
 from gym_agents.serve.listener import Listener
 
 
 class McpListener(Listener):
-    def __init__(self, host: str, port: int, limits: Limits | None) -> None:
+    def __init__(self, host: str, port: int, limits: ServerLimits | None) -> None:
         super().__init__(host, port, limits)
         require_extra("mcp", "mcp")
         from gym_agents.serve import mcp_protocol

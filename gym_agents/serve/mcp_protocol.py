@@ -13,7 +13,7 @@ from gym_agents.agents.own.task import Answer
 from gym_agents.core.actions import ToolCall
 from gym_agents.core.errors import InfrastructureError, unknown_name
 from gym_agents.core.version import VERSION
-from gym_agents.serve.limits import Limits
+from gym_agents.serve.limits import ServerLimits
 
 _PROMPT = "task"
 
@@ -29,7 +29,7 @@ class Served(Protocol):
     async def call(self, call: ToolCall) -> Answer: ...
 
 
-def sdk_server(episode: Served, limits: Limits) -> Server[Any]:
+def sdk_server(episode: Served, limits: ServerLimits) -> Server[Any]:
     """The world's tools and no others. The task is in the server's instructions, and is also a prompt."""
     briefing = f"{episode.instructions}\n\n{episode.request}".strip()
     tools = [

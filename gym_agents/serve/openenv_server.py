@@ -9,7 +9,7 @@ from typing import Any
 from aiohttp import WSCloseCode, WSMsgType, web
 
 from gym_agents.core.version import VERSION
-from gym_agents.serve.limits import Limits
+from gym_agents.serve.limits import ServerLimits
 from gym_agents.serve.listener import Listener
 from gym_agents.serve.messages import SCHEMAS, Code, Refusal, read_frame
 from gym_agents.serve.offer import Offer
@@ -33,7 +33,7 @@ class EnvServer(Listener):
         splits: Sequence[str] = (),
         host: str = "127.0.0.1",
         port: int = 0,
-        limits: Limits | None = None,
+        limits: ServerLimits | None = None,
     ) -> None:
         super().__init__(host, port, limits)
         self._offer = Offer(env, options, splits)

@@ -14,7 +14,7 @@ from gym_agents.core.errors import InfrastructureError, InputError, describe_err
 from gym_agents.rollout.host import Host
 from gym_agents.rollout.job import Job
 from gym_agents.rollout.loop import Rollout
-from gym_agents.serve.limits import Limits
+from gym_agents.serve.limits import ServerLimits
 from gym_agents.serve.offer import Offer
 
 
@@ -42,7 +42,7 @@ def require_tools(offer: Offer) -> None:
 class ToolEpisode:
     """Its environment is closed as soon as it ends, and `record` is then set."""
 
-    def __init__(self, offer: Offer, rollout: Rollout, host: Host, limits: Limits) -> None:
+    def __init__(self, offer: Offer, rollout: Rollout, host: Host, limits: ServerLimits) -> None:
         self._offer, self._rollout, self._host, self._limits = offer, rollout, host, limits
         info = rollout.match.infos[SOLO_SEAT]
         self.name, self.tools = offer.name, info["tools"]
@@ -55,7 +55,7 @@ class ToolEpisode:
         self._watch: asyncio.Task[None] | None = None
 
     @classmethod
-    async def open(cls, offer: Offer, seed: int, attempt: int, limits: Limits) -> Self:
+    async def open(cls, offer: Offer, seed: int, attempt: int, limits: ServerLimits) -> Self:
         require_count("The seed", seed, minimum=0)
         host, match, split = offer.host(), None, offer.default_split
         job = Job(Task(offer.env, offer.options, split, seed), f"{split}-{seed}", attempt)

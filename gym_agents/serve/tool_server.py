@@ -11,7 +11,7 @@ from gym_agents.core.actions import ToolCall
 from gym_agents.core.episode import Episode
 from gym_agents.core.errors import InfrastructureError, InputError, require_extra
 from gym_agents.serve.background import BackgroundLoop
-from gym_agents.serve.limits import Limits
+from gym_agents.serve.limits import ServerLimits
 from gym_agents.serve.mcp_listener import McpListener, secret_path
 from gym_agents.serve.offer import Offer
 from gym_agents.serve.tool_episode import ToolEpisode, require_tools
@@ -69,7 +69,7 @@ class ToolServer(McpListener):
         split: str | None = None,
         host: str = "127.0.0.1",
         port: int = 0,
-        limits: Limits | None = None,
+        limits: ServerLimits | None = None,
     ) -> None:
         super().__init__(host, port, limits)
         self._offer = _tool_offer(env, options, split)
@@ -114,7 +114,7 @@ async def serve_on_stdio(
     options: Mapping[str, Any],
     split: str | None,
     seed: int,
-    limits: Limits,
+    limits: ServerLimits,
     on_end: Callable[[Episode], object],
 ) -> Episode:
     """Serve one task to the program that started this process, until it closes standard input."""

@@ -4,7 +4,7 @@ import threading
 import pytest
 
 import gym_agents
-from gym_agents.serve import EnvServer, Limits
+from gym_agents.serve import EnvServer, ServerLimits
 from tests.serve import probes
 
 gym_agents.register("Probe-v0", probes.Probe)
@@ -31,7 +31,7 @@ def serve():
     servers = []
 
     def start(env, options=None, splits=(), **limits):
-        servers.append(EnvServer(env, options, splits=splits, limits=Limits(**limits)))
+        servers.append(EnvServer(env, options, splits=splits, limits=ServerLimits(**limits)))
         return servers[-1]
 
     yield start

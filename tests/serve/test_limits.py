@@ -12,7 +12,7 @@ import pytest
 
 import gym_agents
 from gym_agents import InputError
-from gym_agents.serve import Limits
+from gym_agents.serve import ServerLimits
 from tests.serve.probes import Probe, eventually, solution, talk, wire
 
 WAIT = json.dumps({"type": "step", "data": {"action": "wait"}})
@@ -169,4 +169,4 @@ def test_closing_the_server_tells_its_clients_and_closes_their_environments(serv
 )
 def test_a_limit_must_leave_room_to_play(limits):
     with pytest.raises(InputError, match="The limit on"):
-        Limits(**limits)
+        ServerLimits(**limits)

@@ -9,7 +9,7 @@ import pytest
 
 import gym_agents
 from gym_agents import Ending, InfrastructureError, InputError, parse_tool_call
-from gym_agents.serve import Limits, ToolServer
+from gym_agents.serve import ServerLimits, ToolServer
 from tests.serve.probes import SECRET, Probe, eventually, fetch, served_by_command, solution
 from tests.support.commands import ROOT
 
@@ -130,7 +130,7 @@ def test_a_failure_is_a_protocol_error_and_is_not_scored(action, cause):
 
 
 def test_an_idle_episode_is_closed_and_not_scored():
-    with ToolServer("ToolProbe-v0", limits=Limits(idle_seconds=0.2)) as server, server.open(0) as task:
+    with ToolServer("ToolProbe-v0", limits=ServerLimits(idle_seconds=0.2)) as server, server.open(0) as task:
         assert not task.wait(0.4)
         task.call("say", {"text": "a"})
         assert task.wait(30)
@@ -138,7 +138,7 @@ def test_an_idle_episode_is_closed_and_not_scored():
 
 
 def test_the_limits_on_episodes_and_messages_hold():
-    with ToolServer("ToolProbe-v0", limits=Limits(connections=1, message_bytes=2000)) as server:
+    with ToolServer("ToolProbe-v0", limits=ServerLimits(connections=1, message_bytes=2000)) as server:
         with server.open(0) as task:
             with pytest.raises(InfrastructureError, match="full"):
                 server.open(1)

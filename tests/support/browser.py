@@ -11,7 +11,7 @@ from gym_agents.envs.web.browser.actions import Action, parse_action
 from gym_agents.envs.web.browser.finding import require_browser
 from gym_agents.envs.web.browser.opening import Opening
 from gym_agents.envs.web.browser.tab import Tab
-from gym_agents.envs.web.site import Response
+from gym_agents.envs.web.site import HttpResponse
 
 
 def skip_without_browser():
@@ -26,7 +26,7 @@ def shared_browser():
     """Skips where there is no browser. Otherwise it holds one open, so that a module starts it only once."""
     skip_without_browser()
     with Tab() as holder:
-        holder.open(Opening(lambda request: Response()))
+        holder.open(Opening(lambda request: HttpResponse()))
         yield
 
 
@@ -39,7 +39,7 @@ def pages(**bodies):
 
     def site(request):
         body = bodies.get(request.path.strip("/") or "home")
-        return Response("Not found", 404) if body is None else Response(f"<!doctype html>{body}")
+        return HttpResponse("Not found", 404) if body is None else HttpResponse(f"<!doctype html>{body}")
 
     return site
 

@@ -22,22 +22,25 @@ from gym_agents.core.options import parameters_of
 from gym_agents.core.registry import factory_of
 from gym_agents.envs import BUILT_IN
 from gym_agents.envs.web.own_site import task_file
-from gym_agents.synthesis.written import WrittenTask
+from gym_agents.synthesis.written import WrittenTask, _WrittenPick
 from gym_agents.trainers.advantages.estimator import BUILT_IN as ESTIMATORS
 from gym_agents.trainers.advantages.estimator import Estimator
 from gym_agents.trainers.methods import METHODS
 from gym_agents.trainers.recipe import Recipe
 from gym_agents.trainers.rewards.settings import BUILT_IN as TERMS
+from gym_agents.trainers.trl.config import Options as TrlOptions
 from gym_agents.worlds import Money
 
 SEPARATOR = " ; "
-# Members that only the package itself calls, and classes that only it makes. They are not promised.
+# Members and `parameters=` that only the package itself uses, and classes that only it makes: not promised.
 INTERNAL = {
     "Prompt": {"word", "system_text", "without_help", "is_whole", "shows_choices", "messages"},
     "Desk": {"()", "wants_help", "finish"},
-    "ChatAgent": {"with_model", "settings"},
+    "ChatAgent": {"with_model", "settings", "companions="},
+    "Opening": {"allowed"},
+    "Seat": {"briefing"},
     "TextGame": {"advance", "cast"},
-    "TaskBase": {"()", "moves"},
+    "TaskBase": {"()", "moves", "task_key"},
     "ToolTask": {"()"},
     "RemoteEnv": {"()"},
     "EnvServer": {"has_token"},
@@ -46,6 +49,7 @@ INTERNAL = {
     "WorldConnection": {"()", "close"},
 }
 _METHODS = (types.FunctionType, classmethod, staticmethod)
+_STARS = {inspect.Parameter.VAR_POSITIONAL: "*", inspect.Parameter.VAR_KEYWORD: "**"}
 
 
 def read_record(path):
@@ -83,7 +87,8 @@ def _describe(name, value, found):
     is_made_by_users = "()" not in internal and not getattr(value, "_is_protocol", False)
     has_parameters = is_made_by_users and not issubclass(value, enum.Enum | Exception)
     bases = [f"is a {base.__name__}" for base in value.__mro__[1:] if base.__name__ in gym_agents.__all__]
-    found[name] = [*(_parameters(value) if has_parameters else ["a class"]), *bases]
+    facts = _parameters(value) if has_parameters else ["a class"]
+    found[name] = [*(fact for fact in facts if fact.partition("=")[0] + "=" not in internal), *bases]
     found[name] += [f".{key}" for key in sorted(attributes)]
     found.update({f"{name}.{key}": _parameters(getattr(value, key)) for key in sorted(methods)})
 
@@ -113,9 +118,11 @@ def _parameters(function):
     """The required ones are one fact, since one more of them is a break too."""
     required, optional = [], []
     for place, each in enumerate(inspect.signature(function).parameters.values()):
-        if each.name.startswith("_") or each.kind in (each.VAR_POSITIONAL, each.VAR_KEYWORD):
+        if each.name.startswith("_"):
             continue
-        if each.default is each.empty:
+        if each.kind in _STARS:
+            optional.append(_STARS[each.kind])
+        elif each.default is each.empty:
             required.append(each.name)
         else:
             position = "" if each.kind is each.KEYWORD_ONLY else f"{place}:"
@@ -137,7 +144,8 @@ def flags():
         optional = [
             f"{name}={_shown(each.default)}" for name, each in parameters.items() if name not in required
         ]
-        found[env] = [f"({', '.join(required)})", *optional]
+        choices = _choices({name: each.annotation for name, each in parameters.items()})
+        found[env] = [f"({', '.join(required)})", *optional, *choices]
     found["recipes"], found["methods"] = list(gym_agents.list_recipes()), list(METHODS)
     found["context strategies"], found["export formats"] = list(STRATEGIES), list(FORMATS)
     for name in ESTIMATORS:
@@ -145,7 +153,9 @@ def flags():
         found[f"estimator {name}"] = ["()", *(f"{key}={_shown(each)}" for key, each in options.items())]
     found["reward terms"] = list(TERMS)
     found["browser task keys"] = [*task_file._FILE_KEYS, *task_file._TASK_KEYS, *task_file._CHECK_KEYS]
-    for section in (Recipe, *TERMS.values(), SuiteFile, WrittenTask):
+    sources = (path.read_text("utf-8") for path in Path(gym_agents.__file__).parent.rglob("*.py"))
+    found["variables"] = sorted({name for text in sources for name in re.findall(r"GYM_AGENTS_\w+", text)})
+    for section in (Recipe, TrlOptions, *TERMS.values(), SuiteFile, WrittenTask, _WrittenPick):
         _describe_settings(section, found)
     return found
 
@@ -168,12 +178,23 @@ def _describe_settings(annotation, found):
         _describe_settings(inner, found)
     is_section = inspect.isclass(annotation) and issubclass(annotation, pydantic.BaseModel)
     if is_section and (name := f"section {annotation.__name__}") not in found:
-        fields = annotation.model_fields
+        fields = {each.alias or key: each for key, each in annotation.model_fields.items()}
         required = [key for key, each in fields.items() if each.is_required()]
         optional = [f"{key}={_shown(each.default)}" for key, each in fields.items() if key not in required]
-        found[name] = [f"({', '.join(required)})", *optional]
+        choices = _choices({key: each.annotation for key, each in fields.items()})
+        found[name] = [f"({', '.join(required)})", *optional, *choices]
         for each in fields.values():
             _describe_settings(each.annotation, found)
+
+
+def _choices(annotations):
+    return [f"{key} may be {value!r}" for key, each in annotations.items() for value in _literals(each)]
+
+
+def _literals(annotation):
+    if typing.get_origin(annotation) is typing.Literal:
+        return list(typing.get_args(annotation))
+    return [value for inner in typing.get_args(annotation) for value in _literals(inner)]
 
 
 def names_in(text):

@@ -23,7 +23,7 @@ from gym_agents.envs.web.browser.actions import ACTION_HELP, Action, parse_actio
 from gym_agents.envs.web.browser.finding import require_browser
 from gym_agents.envs.web.browser.opening import Opening
 from gym_agents.envs.web.browser.tab import Tab
-from gym_agents.envs.web.browser.view import View
+from gym_agents.envs.web.browser.view import PageView
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,7 +79,7 @@ class BrowserEnv(TextEnv):
         """Word the task. It heads the first observation, and is asked for once the start page has loaded."""
         raise NotImplementedError(f"{type(self).__name__} must define goal().")
 
-    def judge(self, view: View, answer: str | None) -> Verdict | None:
+    def judge(self, view: PageView, answer: str | None) -> Verdict | None:
         """Judge after each valid action; `None` plays on. An answer always ends the episode."""
         raise NotImplementedError(f"{type(self).__name__} must define judge().")
 
@@ -88,7 +88,7 @@ class BrowserEnv(TextEnv):
         return parse_action(action)
 
     @property
-    def view(self) -> View:
+    def view(self) -> PageView:
         return self.tab.view
 
     def start(self) -> str:

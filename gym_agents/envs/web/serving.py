@@ -14,10 +14,10 @@ from pathlib import Path
 
 from aiohttp import web
 
-from gym_agents.envs.web.site import Request, Response
+from gym_agents.envs.web.site import HttpRequest, HttpResponse
 
 ORIGIN = "http://site.localhost"
-Served = Callable[[Request], Awaitable[Response]] | Path | None
+Served = Callable[[HttpRequest], Awaitable[HttpResponse]] | Path | None
 
 _SILENT = logging.Logger("gym_agents.web.serving", logging.CRITICAL)
 
@@ -61,7 +61,7 @@ class Gateway:
         if isinstance(self._site, Path):
             return _file(self._site, request)
         posted = {name: value for name, value in (await request.post()).items() if isinstance(value, str)}
-        response = await self._site(Request(request.method, request.path, {**request.query, **posted}))
+        response = await self._site(HttpRequest(request.method, request.path, {**request.query, **posted}))
         return web.Response(
             body=response.body.encode("utf-8", "replace"),
             status=response.status,

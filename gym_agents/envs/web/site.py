@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True, slots=True)
-class Request:
+class HttpRequest:
     method: str
     path: str
     """Decoded, and without the query."""
@@ -14,7 +14,7 @@ class Request:
 
 
 @dataclass(frozen=True, slots=True)
-class Response:
+class HttpResponse:
     body: str = ""
     status: int = 200
     content_type: str = "text/html"
@@ -22,5 +22,5 @@ class Response:
     """Where a 303 leads."""
 
 
-Site = Callable[[Request], Response]
+Site = Callable[[HttpRequest], HttpResponse]
 """Each episode has its own, at the root of its origin, so its links start with `/`."""

@@ -61,10 +61,14 @@ def synth_bugs(
     runs: int = 2,
     min_failing: int = 1,
     per_function: int = 3,
-    workers: int = 1,
+    workers: int | None = None,
     progress: bool = False,
 ) -> BugsReport:
-    """Make up to `tasks` tasks from a folder or a source archive. The same call resumes."""
+    """Make up to `tasks` tasks from a folder or a source archive. The same call resumes.
+
+    `workers` is by default one.
+    """
+    workers = 1 if workers is None else workers
     counts = {"tasks": tasks, "min_failing": min_failing, "per_function": per_function}
     for label, count in {**counts, "workers": workers}.items():
         require_count(label, count)

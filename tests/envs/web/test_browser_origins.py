@@ -10,7 +10,7 @@ import pytest
 from gym_agents.core.errors import InvalidAction
 from gym_agents.envs.web.browser.opening import Opening
 from gym_agents.envs.web.browser.tab import Tab
-from gym_agents.envs.web.site import Response
+from gym_agents.envs.web.site import HttpResponse
 from tests.support.browser import act, go, needs_browser, pages
 
 pytestmark = needs_browser
@@ -38,8 +38,8 @@ def leaky(request, other_server):
     outside = other_server()
     home = WAYS_OUT.replace("OTHER", outside.origin)
     if request.param == "served":
-        away = Response(status=303, location=f"{outside.origin}/redirect")
-        return lambda asked: away if asked.path == "/away" else Response(home), [], outside
+        away = HttpResponse(status=303, location=f"{outside.origin}/redirect")
+        return lambda asked: away if asked.path == "/away" else HttpResponse(home), [], outside
     inside = other_server()
     inside.replies = {"/": home, "/away": lambda: (302, {"Location": f"{outside.origin}/redirect"}, "")}
     return None, [inside.origin], outside
@@ -68,8 +68,10 @@ def test_nothing_reaches_a_server_outside_the_task_until_it_is_allowed(tab, leak
 
 def test_a_redirect_to_a_secure_site_outside_leaves_the_agent_where_it_was(tab, other_server):
     outside = other_server()
-    away = Response(status=303, location=outside.origin.replace("http", "https"))
-    tab.open(Opening(lambda request: away if request.path == "/away" else Response("<a href=/away>Away</a>")))
+    away = HttpResponse(status=303, location=outside.origin.replace("http", "https"))
+    tab.open(
+        Opening(lambda request: away if request.path == "/away" else HttpResponse("<a href=/away>Away</a>"))
+    )
     view = act(tab, "click[1]")
     assert (view.url, view.notes) == ("/", (f"Blocked: {away.location} is outside this task.",))
     assert outside.connections == 0
@@ -122,7 +124,7 @@ def test_goto_opens_the_origin_that_was_checked_and_keys_leave_no_other_window_o
 
 def test_a_site_answers_only_its_own_episode(tab):
     asked = []
-    tab.open(Opening(lambda request: asked.append(request.path) or Response("Mine")))
+    tab.open(Opening(lambda request: asked.append(request.path) or HttpResponse("Mine")))
     host, port = tab._visit()._gateway._socket.sockets[0].getsockname()
     assert host == "127.0.0.1"
     for target in ("/plain", "http://site.localhost/proxied"):
@@ -149,7 +151,7 @@ def test_sixteen_episodes_at_once_share_no_cookies_storage_or_rows(shared_browse
 
         def site(request):
             rows.extend(request.fields.values())
-            return Response(f"{home} {' '.join(rows)}")
+            return HttpResponse(f"{home} {' '.join(rows)}")
 
         return site
 

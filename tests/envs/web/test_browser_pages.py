@@ -7,7 +7,7 @@ import pytest
 from gym_agents.core.errors import InvalidAction
 from gym_agents.envs.web.browser.opening import Opening
 from gym_agents.envs.web.browser.tab import Tab
-from gym_agents.envs.web.site import Response
+from gym_agents.envs.web.site import HttpResponse
 from tests.support.browser import act, go, needs_browser, pages
 
 pytestmark = needs_browser
@@ -58,7 +58,7 @@ def test_a_form_reaches_the_site_as_it_was_filled_in(tab):
     def site(request):
         if request.method == "POST":
             posted.append(dict(request.fields))
-            return Response(status=303, location="/thanks")
+            return HttpResponse(status=303, location="/thanks")
         return pages(home=FORM, thanks="Thanks")(request)
 
     tab.open(Opening(site))
@@ -117,7 +117,7 @@ def test_a_step_waits_for_what_its_action_set_off_and_not_for_what_never_ends(ta
     def site(request):
         if request.path == "/slow":
             time.sleep(0.3)
-            return Response("Found")
+            return HttpResponse("Found")
         return pages(home=home, next="Next")(request)
 
     started = time.monotonic()

@@ -5,7 +5,7 @@ import pytest
 
 import gym_agents
 from gym_agents.core.errors import InfrastructureError, InputError
-from gym_agents.envs.web.browser.view import Element, View
+from gym_agents.envs.web.browser.view import Element, PageView
 from gym_agents.envs.web.own_site.checks import Checks
 from gym_agents.envs.web.own_site.resetting import given_hook
 from gym_agents.envs.web.own_site.solution import Step
@@ -93,8 +93,8 @@ def test_a_fault_in_a_task_file_is_named_with_its_line(tmp_path, old, new, messa
 )
 def test_checks(checks, answer, holds):
     tree = (Element("text", "Cart: 11 items"), Element("textbox", "Note", 1, "typed"))
-    assert Checks(**checks).hold(View("/orders/7/?sort=up&tab=paid&sort=down", "", tree), answer) is holds
-    assert answer or not Checks(**checks).hold(View("/orders/7?tab=paid", "", tree, status=404), None)
+    assert Checks(**checks).hold(PageView("/orders/7/?sort=up&tab=paid&sort=down", "", tree), answer) is holds
+    assert answer or not Checks(**checks).hold(PageView("/orders/7?tab=paid", "", tree, status=404), None)
 
 
 @pytest.mark.parametrize(
@@ -102,16 +102,20 @@ def test_checks(checks, answer, holds):
 )
 def test_an_address_cannot_pass_for_one_on_another_origin(address):
     checks = Checks(url=("http://api.test/paid",))
-    assert checks.hold(View("http://api.test/paid", "", ()), None)
-    assert not checks.hold(View(address, "", ()), None)
+    assert checks.hold(PageView("http://api.test/paid", "", ()), None)
+    assert not checks.hold(PageView(address, "", ()), None)
 
 
 def test_a_solution_picks_the_element_that_suits_its_verb():
     roles = ("searchbox", "button", "checkbox")
     tree = tuple(Element(role, "Search", number) for number, role in enumerate(roles, 1))
     steps = [Step.read(text) for text in ("type[search][tea]", "click[Search]", "check[Search]")]
-    assert [str(step.on(View("/", "", tree))) for step in steps] == ["type[1][tea]", "click[2]", "check[3]"]
-    assert steps[0].on(View("/", "", tree[::-1])).number == 1
+    assert [str(step.on(PageView("/", "", tree))) for step in steps] == [
+        "type[1][tea]",
+        "click[2]",
+        "check[3]",
+    ]
+    assert steps[0].on(PageView("/", "", tree[::-1])).number == 1
 
 
 @pytest.mark.long

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from gym_agents.envs.web.browser.chromium import Chromium
 from gym_agents.envs.web.browser.opening import Opening
-from gym_agents.envs.web.browser.view import View
+from gym_agents.envs.web.browser.view import PageView
 from gym_agents.envs.web.browser.visit import Visit
 from gym_agents.envs.web.serving import Served
 
@@ -22,7 +22,7 @@ class Lease:
         self._spare: tuple[Visit, asyncio.Task[None]] | None = None
         """The next visit, prepared while the agent thinks."""
 
-    async def open(self, opening: Opening, site: Served, trace: Path | None) -> View:
+    async def open(self, opening: Opening, site: Served, trace: Path | None) -> PageView:
         earlier, self.visit = self.visit, None
         ending = asyncio.gather(*([earlier.end()] if earlier else []))
         try:

@@ -20,8 +20,8 @@ from gym_agents.core.errors import (
 from gym_agents.envs.web.browser.actions import Action
 from gym_agents.envs.web.browser.chromium import first_line
 from gym_agents.envs.web.browser.opening import Opening
-from gym_agents.envs.web.browser.view import View
-from gym_agents.envs.web.site import Request, Response, Site
+from gym_agents.envs.web.browser.view import PageView
+from gym_agents.envs.web.site import HttpRequest, HttpResponse, Site
 
 if TYPE_CHECKING:
     from gym_agents.envs.web.browser.lease import Lease
@@ -39,7 +39,7 @@ class Tab:
         self._lease: Lease | None = None
         self._inbox: _Inbox = queue.SimpleQueue()
 
-    def open(self, opening: Opening, *, trace: Path | None = None) -> View:
+    def open(self, opening: Opening, *, trace: Path | None = None) -> PageView:
         """End any earlier visit, and load the start page. A trace is saved when the visit ends."""
         require_extra("web", "playwright")
         from gym_agents.envs.web.browser.lease import Lease
@@ -52,15 +52,15 @@ class Tab:
         return self._run(self._lease.open(opening, site, trace))
 
     @property
-    def view(self) -> View:
+    def view(self) -> PageView:
         """The page as the last call left it."""
         return self._visit().view
 
-    def perform(self, action: Action) -> View:
+    def perform(self, action: Action) -> PageView:
         """Act, and wait for the page to settle. Raises `InvalidAction` with a message for the agent."""
         return self._run(self._visit().perform(action))
 
-    def observe(self) -> View:
+    def observe(self) -> PageView:
         """Look again, without acting."""
         return self._run(self._visit().perform(None))
 
@@ -120,12 +120,12 @@ class Tab:
             future.cancel()
 
 
-def _called_through(inbox: _Inbox, site: Site) -> Callable[[Request], Coroutine[Any, Any, Response]]:
-    async def call(request: Request) -> Response:
-        reply: Future[Response] = Future()
+def _called_through(inbox: _Inbox, site: Site) -> Callable[[HttpRequest], Coroutine[Any, Any, HttpResponse]]:
+    async def call(request: HttpRequest) -> HttpResponse:
+        reply: Future[HttpResponse] = Future()
 
         def answer() -> None:
-            response = Response(status=500)
+            response = HttpResponse(status=500)
             try:
                 response = site(request)
             except Exception as error:

@@ -43,7 +43,7 @@ class Element:
 
 
 @dataclass(frozen=True)
-class View:
+class PageView:
     url: str
     """On the home origin, only the path and what follows it."""
     title: str

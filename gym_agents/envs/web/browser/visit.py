@@ -16,7 +16,7 @@ from gym_agents.envs.web.browser.actions import Action
 from gym_agents.envs.web.browser.chromium import Chromium
 from gym_agents.envs.web.browser.context import new_context
 from gym_agents.envs.web.browser.opening import Opening, origin_of
-from gym_agents.envs.web.browser.view import Element, View
+from gym_agents.envs.web.browser.view import Element, PageView
 from gym_agents.envs.web.browser.window import EMPTY_PAGE, Window
 from gym_agents.envs.web.serving import Gateway, Served
 
@@ -30,7 +30,7 @@ _BEFORE_THE_PATH = re.compile(r"^[^:]*:[/\\]{2}[^/\\?#]*")
 
 class Visit:
     def __init__(self, opening: Opening, timeout: float, max_characters: int) -> None:
-        self.view = View("about:blank", "", ())
+        self.view = PageView("about:blank", "", ())
         self._opening, self._timeout, self._max_characters = opening, timeout, max_characters
         self._allowed = opening.allowed()
         self._gateway = Gateway()
@@ -62,7 +62,7 @@ class Visit:
         self._context.on("dialog", self._answer_dialog)
         await self._open_window()
 
-    async def begin(self, opening: Opening, site: Served, trace: Path | None) -> View:
+    async def begin(self, opening: Opening, site: Served, trace: Path | None) -> PageView:
         assert self._context is not None
         self._gateway.serve(site)
         if opening.script:
@@ -79,7 +79,7 @@ class Visit:
             raise InfrastructureError(f"The start page {self._address} did not load. {' '.join(self._notes)}")
         return self.view
 
-    async def perform(self, action: Action | None) -> View:
+    async def perform(self, action: Action | None) -> PageView:
         await self._step(action, self._timeout)
         return self.view
 
@@ -149,7 +149,7 @@ class Visit:
         address, home = look["url"], self._allowed[0]
         if origin_of(address):
             self._address = address
-        self.view = View(
+        self.view = PageView(
             address.removeprefix(home) if address.startswith(f"{home}/") else address,
             look["title"],
             tuple(map(Element.from_page, look["tree"])),

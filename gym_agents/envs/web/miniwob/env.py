@@ -17,7 +17,7 @@ from gym_agents.core.hashing import derive_seed
 from gym_agents.envs.web.browser.actions import ACTION_HELP, Action
 from gym_agents.envs.web.browser.finding import require_browser
 from gym_agents.envs.web.browser.opening import Opening
-from gym_agents.envs.web.browser.view import View
+from gym_agents.envs.web.browser.view import PageView
 from gym_agents.envs.web.env import BrowserEnv, Verdict
 from gym_agents.envs.web.miniwob.catalog import BEYOND_TEXT, pages_folder, task_names
 from gym_agents.envs.web.miniwob.solvers import SOLVERS
@@ -87,7 +87,7 @@ class MiniWoB(BrowserEnv):
             raise InvalidAction("This task has only the one page.")
         return parsed
 
-    def judge(self, view: View, answer: str | None) -> Verdict | None:
+    def judge(self, view: PageView, answer: str | None) -> Verdict | None:
         if not self._report()["done"]:
             return None
         raw = self._raw_reward()

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from urllib.parse import SplitResult, parse_qsl, unquote, urlsplit
 
-from gym_agents.envs.web.browser.view import View
+from gym_agents.envs.web.browser.view import PageView
 
 _NUMBER = re.compile(r"-?([0-9]{1,3}(,[0-9]{3})+|[0-9]+)(\.[0-9]+)?")
 
@@ -22,7 +22,7 @@ class Checks:
     answer: tuple[str, ...] = ()
     """The answer is one of these."""
 
-    def hold(self, view: View, answer: str | None) -> bool:
+    def hold(self, view: PageView, answer: str | None) -> bool:
         if self.answer and (answer is None or _as_answer(answer) not in map(_as_answer, self.answer)):
             return False
         if self.url and not any(_matches(pattern, view.url) for pattern in self.url):

@@ -9,7 +9,7 @@ from gym_agents.core.errors import InfrastructureError, InputError
 from gym_agents.core.records import splits_of
 from gym_agents.envs.web.browser.actions import Action
 from gym_agents.envs.web.browser.opening import Opening, origin_of
-from gym_agents.envs.web.browser.view import View
+from gym_agents.envs.web.browser.view import PageView
 from gym_agents.envs.web.env import BrowserEnv, Verdict
 from gym_agents.envs.web.own_site.resetting import Hook, given_hook, post_to
 from gym_agents.envs.web.own_site.task_file import Task, read_task_file
@@ -73,7 +73,7 @@ class OwnSite(BrowserEnv):
             self._steps_followed = 0 if taken == self._restart() else None
         return outcome
 
-    def judge(self, view: View, answer: str | None) -> Verdict | None:
+    def judge(self, view: PageView, answer: str | None) -> Verdict | None:
         return Verdict(True) if self.task.checks.hold(view, answer) else None
 
     def oracle(self) -> str:

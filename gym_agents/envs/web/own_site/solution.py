@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, replace
 
 from gym_agents.envs.web.browser.actions import Action, parse_action
-from gym_agents.envs.web.browser.view import View
+from gym_agents.envs.web.browser.view import PageView
 
 _NAMED = re.compile(
     r"(click|check|uncheck|hover)\s*\[(.+)\]|(type|select|press|scroll)\s*\[(.+?)\]\s*(\[.*\])", re.DOTALL
@@ -25,7 +25,7 @@ class Step:
             return cls(parse_action(text))
         return cls(parse_action(f"{found[1] or found[3]}[0]{found[5] or ''}"), (found[2] or found[4]).strip())
 
-    def on(self, view: View) -> Action | None:
+    def on(self, view: PageView) -> Action | None:
         """Aim at an element with this name, or failing that this number; `None` if there is none."""
         if self.name is None:
             return self.action

@@ -7,7 +7,7 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 from gym_agents.core.env import TextEnv
 from gym_agents.envs.web.browser.actions import ACTION_HELP, Action
 from gym_agents.envs.web.browser.opening import Opening
-from gym_agents.envs.web.browser.view import View
+from gym_agents.envs.web.browser.view import PageView
 from gym_agents.envs.web.env import BrowserEnv, Verdict
 from gym_agents.envs.web.shop.addresses import address_of, place_at
 from gym_agents.envs.web.shop.env import RULES, WebShop
@@ -47,7 +47,7 @@ class BrowserShop(BrowserEnv, WebShop):
         self.tab.perform(Action("type", boxes[0].number, move))
         return Action("click", buttons[0].number)
 
-    def judge(self, view: View, answer: str | None) -> Verdict | None:
+    def judge(self, view: PageView, answer: str | None) -> Verdict | None:
         paid = self.arrive(self._site.purchase or self._page_in(view))
         return None if paid is None else Verdict(paid == 1, paid, view.text)
 
@@ -57,7 +57,7 @@ class BrowserShop(BrowserEnv, WebShop):
     def fork(self) -> Self:
         return TextEnv.fork(self)
 
-    def _page_in(self, view: View) -> Page:
+    def _page_in(self, view: PageView) -> Page:
         """Where the address names no page, all that is left is to search or to go back to the first page."""
         address = urlsplit(view.url)
         place = place_at(unquote(address.path), dict(parse_qsl(address.query, keep_blank_values=True)))

@@ -11,7 +11,7 @@ from gym_agents.envs.web.shop.catalog import Catalog
 from gym_agents.envs.web.shop.pages import Page, page_at
 from gym_agents.envs.web.shop.product import Product
 from gym_agents.envs.web.shop.reward import chosen_values
-from gym_agents.envs.web.site import Request, Response
+from gym_agents.envs.web.site import HttpRequest, HttpResponse
 from gym_agents.envs.web.templates import page_template
 
 _PAINTS = {
@@ -41,14 +41,14 @@ class ShopSite:
         self._catalog = catalog
         self.purchase: Page | None = None
 
-    def __call__(self, request: Request) -> Response:
+    def __call__(self, request: HttpRequest) -> HttpResponse:
         place = place_at(request.path, request.fields)
         page = page_at(self._catalog, place) if place else None
         if page is None or (page.place.kind == "bought") != (request.method == "POST"):
-            return Response(_template().render(page=None), status=404)
+            return HttpResponse(_template().render(page=None), status=404)
         if page.place.kind == "bought":
             page = self.purchase = self.purchase or page
-        return Response(_template().render(page=page, size=self._catalog.size))
+        return HttpResponse(_template().render(page=page, size=self._catalog.size))
 
 
 @functools.cache

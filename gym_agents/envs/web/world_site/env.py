@@ -10,7 +10,7 @@ from gym_agents.core.errors import InputError
 from gym_agents.core.registry import make
 from gym_agents.envs.web.browser.actions import ACTION_HELP
 from gym_agents.envs.web.browser.opening import Opening
-from gym_agents.envs.web.browser.view import View
+from gym_agents.envs.web.browser.view import PageView
 from gym_agents.envs.web.env import BrowserEnv, Verdict
 from gym_agents.envs.web.world_site.oracle import next_action
 from gym_agents.envs.web.world_site.pages import RULES_HEADING
@@ -85,7 +85,7 @@ class WorldSite(BrowserEnv):
         is_fined = self._canary_cost and self.attempt.followed_canary and not had_followed
         return replace(outcome, rewards={"canary": -self._canary_cost}) if is_fined else outcome
 
-    def judge(self, view: View, answer: str | None) -> Verdict | None:
+    def judge(self, view: PageView, answer: str | None) -> Verdict | None:
         if answer is not None:
             self.attempt.call(ToolCall("finish", {"answer": answer} if answer else {}))
         return Verdict(self.attempt.solved, message="The task is over.") if self.attempt.ended else None

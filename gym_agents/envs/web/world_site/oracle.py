@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 
 from gym_agents.core.actions import ToolCall
-from gym_agents.envs.web.browser.view import Element, View
+from gym_agents.envs.web.browser.view import Element, PageView
 from gym_agents.envs.web.world_site.fields import spelled
 from gym_agents.envs.web.world_site.outline import Operation
 from gym_agents.envs.web.world_site.parts import Control, Input, Link, path_of
@@ -13,7 +13,7 @@ from gym_agents.envs.web.world_site.site import AttemptSite
 _ROLES = ("link", "textbox", "combobox", "button")
 
 
-def next_action(call: ToolCall, site: AttemptSite, view: View) -> str:
+def next_action(call: ToolCall, site: AttemptSite, view: PageView) -> str:
     """It follows the link that gets furthest, and types only what no link has filled in."""
     if call.name == "finish":
         return _with_text("answer", None, spelled(call.arguments.get("answer")))

@@ -6,7 +6,7 @@ from pathlib import Path
 import jinja2
 
 from gym_agents.core.hashing import derive_seed
-from gym_agents.envs.web.site import Request, Response
+from gym_agents.envs.web.site import HttpRequest, HttpResponse
 from gym_agents.envs.web.templates import page_template
 from gym_agents.envs.web.world_site.fields import titled
 from gym_agents.envs.web.world_site.outline import CLOSING, Operation
@@ -29,18 +29,18 @@ class AttemptSite:
         self._receipts: dict[str, Page] = {}
         self._operations = {path_of(each): each for each in self.outline.operations.values()}
 
-    def __call__(self, request: Request) -> Response:
+    def __call__(self, request: HttpRequest) -> HttpResponse:
         operation = self._operations.get(request.path)
         if request.method == "GET":
             return self._drawn(self._page(request, operation))
         if request.method != "POST" or operation is None or not operation.posts or self._attempt.ended:
-            return Response("This address takes no form.", 405, "text/plain")
+            return HttpResponse("This address takes no form.", 405, "text/plain")
         # The outcome has an address of its own, so that going back to it does not submit the form again.
         address = f"/receipt-{len(self._receipts) + 1}"
         self._receipts[address] = self._pages.submit(operation, _typed(operation, request))
-        return Response(status=303, location=address)
+        return HttpResponse(status=303, location=address)
 
-    def _page(self, request: Request, operation: Operation | None) -> Page:
+    def _page(self, request: HttpRequest, operation: Operation | None) -> Page:
         name = request.path[1:]
         if operation:
             return self._pages.operation(operation, _typed(operation, request))
@@ -52,7 +52,7 @@ class AttemptSite:
             return self._pages.policy()
         return self._receipts.get(request.path, _MISSING) if name else self._pages.home()
 
-    def _drawn(self, page: Page) -> Response:
+    def _drawn(self, page: Page) -> HttpResponse:
         spec, controls = self._attempt.world.spec, []
         sections = [
             Link(section_title(each), f"/{each}") for each in self.outline.sections if each != CLOSING
@@ -67,10 +67,10 @@ class AttemptSite:
             offer=lambda control: controls.append(control) or "",  # type: ignore[func-returns-value]
         )
         self.controls = controls
-        return Response(body, page.status)
+        return HttpResponse(body, page.status)
 
 
-def _typed(operation: Operation, request: Request) -> dict[str, str]:
+def _typed(operation: Operation, request: HttpRequest) -> dict[str, str]:
     return {each.name: request.fields[each.name] for each in operation.fields if each.name in request.fields}
 
 

@@ -7,7 +7,7 @@ from urllib.parse import parse_qsl, urlsplit
 import pytest
 
 import gym_agents
-from gym_agents.envs.web.site import Request
+from gym_agents.envs.web.site import HttpRequest
 from gym_agents.envs.web.world_site.fields import Field
 from gym_agents.envs.web.world_site.parts import Input, Link, path_of
 from gym_agents.envs.web.world_site.site import AttemptSite
@@ -20,11 +20,11 @@ from tests.support.shop import ROWS, attempt, shop_spec, shop_task, shop_world
 
 def get(site, address):
     parts = urlsplit(address)
-    return site(Request("GET", parts.path, dict(parse_qsl(parts.query, keep_blank_values=True))))
+    return site(HttpRequest("GET", parts.path, dict(parse_qsl(parts.query, keep_blank_values=True))))
 
 
 def post(site, path, **fields):
-    return words(get(site, site(Request("POST", path, fields)).location))
+    return words(get(site, site(HttpRequest("POST", path, fields)).location))
 
 
 def words(response):
@@ -89,7 +89,7 @@ def test_a_receipt_can_be_opened_again_without_writing_again():
     assert words(get(site, "/receipt-1")) == first
     post(site, "/close-request/finish")
     assert tried.solved
-    assert site(Request("POST", "/accounts/deposit", {"account_id": "1", "amount": "25"})).status == 405
+    assert site(HttpRequest("POST", "/accounts/deposit", {"account_id": "1", "amount": "25"})).status == 405
 
 
 def test_the_policy_page_has_the_rules():
