@@ -55,4 +55,5 @@ jobs:
           python -m venv .venv
           .venv/bin/pip install uv
           .venv/bin/uv pip install --no-deps --constraint constraints.txt --torch-backend cpu torch
-      - run: env -u CI make bridges test
+      - run: env -u CI make test
+      - run: make bridges
