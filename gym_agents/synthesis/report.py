@@ -26,6 +26,8 @@ class SynthReport:
     reasons: dict[str, int] = field(default_factory=dict)
     left_out: list[str] = field(default_factory=list)
     """The parts of a source that are not in the world."""
+    tables: list[str] = field(default_factory=list)
+    """For a world from a database, each table with the key and references that it was given."""
 
     def add_world(self, world: World) -> None:
         origin: dict[str, Any] = world.spec.origin

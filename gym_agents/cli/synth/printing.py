@@ -24,6 +24,7 @@ def print_report(report: "SynthReport", as_json: bool, wanted: int) -> None:
         [
             ("Worlds", f"{report.worlds}, with {report.tools} tools, in {report.out}"),
             ("Tasks", f"{report.tasks}, of which {report.test_tasks} are in the test split"),
+            *(("Table", table) for table in report.tables),
             *(("Rejected", f"{count}: {reason}") for reason, count in report.reasons.items()),
             *(("Left out", part) for part in report.left_out),
         ]

@@ -12,7 +12,7 @@ from gym_agents.synthesis.from_db.reading.copying import ROWS_PER_TABLE, read_so
 from gym_agents.synthesis.from_db.source import Source
 from gym_agents.synthesis.report import MANIFEST, SynthReport, save_gated
 from gym_agents.worlds.folder import has_world, load_world
-from gym_agents.worlds.spec import WORLD_FORMAT
+from gym_agents.worlds.spec import WORLD_FORMAT, Table
 
 
 def synth_from_db(
@@ -42,8 +42,15 @@ def synth_from_db(
     gated = None if is_made else derive_world(copied, tasks=tasks, seed=seed, tables=tables, tiny=tiny)
     report = SynthReport(str(out))
     with claim_folder(folder, MANIFEST, WORLD_FORMAT, settings):
-        report.add_world(save_gated(gated, folder) if gated else load_world(folder))
+        world = save_gated(gated, folder) if gated else load_world(folder)
+    report.add_world(world)
+    report.tables = [_described(table) for table in world.spec.tables]
     return report
+
+
+def _described(table: Table) -> str:
+    links = (f"{', '.join(each.columns)} refers to {each.table}" for each in table.references)
+    return "; ".join([f"{table.name}: key {', '.join(table.key)}", *links])
 
 
 def _digest(source: Source) -> str:

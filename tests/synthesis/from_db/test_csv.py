@@ -98,3 +98,12 @@ def test_keys_and_references_are_inferred_from_names_and_values(tmp_path):
 
 def test_the_example_folder_gives_a_world(tmp_path):
     assert gym_agents.synth_from_db(ROOT / "synthesis" / "garden", tmp_path, tasks=40).tasks == 40
+
+
+def test_a_workbook_saved_by_google_sheets_keeps_its_keys_and_references(tmp_path):
+    visits = "".join(f"{number},{('Rex', 'Milo')[number % 2]},{number * 5}\n" for number in range(1, 9))
+    (tmp_path / "Vet Clinic - Visits.csv").write_text(f"Appt #,Pet,Fee\n{visits}")
+    (tmp_path / "Vet Clinic - Pets.csv").write_text("Name,Pet ID,Visit\nRex,1,soon\nMilo,2,late\n")
+    report = gym_agents.synth_from_db(tmp_path, tmp_path / "out", tasks=2)
+    assert report.tables == ["pets: key name", "visits: key appt; pet refers to pets"]
+    assert "a reference for Pets.Visit (no file's key fits it)" in report.left_out

@@ -15,7 +15,7 @@ from gym_agents.synthesis.from_db.reading.csv_values import Typed, typed_columns
 from gym_agents.synthesis.from_db.reading.sqlite_file import reading
 
 _Columns = dict[str, Typed]
-_ID = re.compile(r"[ -]?(\b(id|no|number|code|key|ref|sku)|nr|nummer)\.?$")
+_ID = re.compile(r"[ -]?(\b(id|no|number|code|key|ref|sku)|nr|nummer|#)\.?$")
 _SUPERIOR = re.compile(r"(manager|parent|boss|supervisor|reports to)( id)?")
 _SHARE_FOUND = 0.9
 
@@ -33,10 +33,10 @@ def open_csv(path: Path) -> Iterator[Opened]:
     require_small(path, sheets, MAX_SHEET_MB)
     left_out = [f"file {each.name} (not CSV)" for each in files if each not in sheets]
     tables: dict[str, _Columns] = {}
-    for each in sheets:
-        if each.stem.lower() in map(str.lower, tables):
-            raise InputError(f"Two files in {path} would both be the table {each.stem}. Rename one.")
-        tables[each.stem] = typed_columns(read_sheet(each, left_out), left_out)
+    for each, name in zip(sheets, _table_names([each.stem for each in sheets]), strict=True):
+        if name.lower() in map(str.lower, tables):
+            raise InputError(f"Two files in {path} would both be the table {name}. Rename one.")
+        tables[name] = typed_columns(read_sheet(each, left_out), left_out)
     keys = {name: _own_key(name, tables) for name in tables}
     with closing(sqlite3.connect(":memory:")) as database:
         for name, columns in tables.items():
@@ -44,7 +44,8 @@ def open_csv(path: Path) -> Iterator[Opened]:
             left_out += [
                 f"a reference for {name}.{column} (no file's key fits it)"
                 for column in columns
-                if spoken(column).endswith(" id") and column != keys[name]
+                if spoken(column).endswith(" id") or spoken(column) in {*map(_noun, tables)} - {_noun(name)}
+                if column != keys[name]
                 if all(link.columns != (column,) for link in links)
             ]
             try:
@@ -53,6 +54,13 @@ def open_csv(path: Path) -> Iterator[Opened]:
                 raise InputError(f"The table {name} of {path} cannot be loaded: {error}.") from None
         with reading(database, path) as connection:
             yield Opened(connection, left_out=left_out)
+
+
+def _table_names(stems: list[str]) -> list[str]:
+    """Google Sheets saves each sheet of a workbook as `Workbook - Sheet.csv`."""
+    books, _, names = zip(*(stem.rpartition(" - ") for stem in stems), strict=True)
+    is_named = all(name.strip() and not re.fullmatch(r"(Sheet)? ?\d+", name) for name in names)
+    return list(names) if len(stems) > 1 and len(set(books)) == 1 and is_named else stems
 
 
 def _noun(table: str) -> str:
