@@ -92,8 +92,7 @@ def test_smoke_runs_from_the_command_line(capsys):
     status, out, _ = cli(capsys, "eval smoke --agent noop --out run --json")
     summary = json.loads(out)
     assert (status, summary["episodes"], summary["errors"], summary["unfrozen"]) == (0, 21, 0, [])
-    # Where no deal would pay, a buyer is right to walk away.
-    assert {name for name, each in summary["entries"].items() if each["success_rate"]} <= {"buyer-few"}
+    assert not any(each["success_rate"] for each in summary["entries"].values())
     assert cli(capsys, "eval smok --agent noop --out other")[2].count("Did you mean 'smoke'?") == 1
 
 
