@@ -1,4 +1,5 @@
 import os
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -57,6 +58,15 @@ def pytest_runtest_makereport(item, call):
 def pytest_make_collect_report(collector):
     """A module that skips itself as it is imported has no tests to report on."""
     return _fail_a_skip_in_ci((yield), collector)
+
+
+def pytest_terminal_summary(terminalreporter):
+    """Name each reason once. pytest's own list has a line for each of hundreds of tests."""
+    skips = Counter(report.longrepr[2] for report in terminalreporter.stats.get("skipped", ()))
+    if skips:
+        terminalreporter.section("skipped")
+    for reason, count in skips.most_common():
+        terminalreporter.line(f"{count:5}  {reason.removeprefix('Skipped: ')}")
 
 
 @pytest.fixture(scope="session")

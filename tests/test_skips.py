@@ -27,6 +27,7 @@ def test_only_what_the_machine_forbids_is_skipped_in_ci(tmp_path):
         command = [sys.executable, "-m", "pytest", "-q", "--continue-on-collection-errors"]
         variables = os.environ | {"CI": ci, "PYTHONPATH": str(ROOT)}
         done = subprocess.run(command, cwd=tmp_path, env=variables, capture_output=True, text=True)
+        assert "1  no Docker engine" in done.stdout
         return done.stdout.splitlines()[-1].partition(" in ")[0]
 
     assert summary("") == "5 skipped"

@@ -36,7 +36,9 @@ def connect(path: Path, *, read_only: bool) -> sqlite3.Connection:
     database = None
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        database = sqlite3.connect(path, _WAIT_SECONDS, isolation_level="IMMEDIATE", check_same_thread=False)
+        database = sqlite3.connect(
+            path, timeout=_WAIT_SECONDS, isolation_level="IMMEDIATE", check_same_thread=False
+        )
         # Unlike a read-only connection, this one can still roll back what a killed writer left.
         database.execute(f"PRAGMA query_only = {read_only}")
         with database:

@@ -14,7 +14,7 @@ from gym_agents.core import registry
 from tests.docs.pages import PAGES, Command, File, Snippet, steps_of
 from tests.docs.reader import Reader, proofread
 from tests.support.commands import ROOT
-from tests.support.needs import skip_unless_installed
+from tests.support.needs import skip_unless_installed, skip_without_trl
 from tests.support.retail import write_retail
 from tests.support.sandboxes import skip_without
 
@@ -33,7 +33,7 @@ NOT_RUN = {
 }
 NEEDS = {
     r"open_sandbox": lambda: skip_without("bubblewrap"),
-    r"trainer=trl": lambda: pytest.importorskip("trl"),
+    r"trainer=trl": skip_without_trl,
     r"skyrl": lambda: pytest.importorskip("skyrl_gym"),
 }
 LONG = re.compile(r"^README|(train|guides/worlds|bridges|context|puzzles|serving)\.md")

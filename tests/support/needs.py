@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+from gym_agents.core.errors import is_installed
 from tests.support.browser import skip_without_browser
 from tests.support.sandboxes import skip_without
 
@@ -13,6 +14,12 @@ _PACKAGES = {
     "ScienceWorld-v0": "scienceworld",
     "TextArena-v0": "textarena",
 }
+
+
+def skip_without_trl():
+    """The tests' own folder `trl` imports too, once a test has loaded a file from beside it."""
+    if not is_installed("trl"):
+        pytest.skip("could not import 'trl': No module named 'trl'")
 
 
 def skip_unless_installed(env):

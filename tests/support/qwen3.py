@@ -24,7 +24,7 @@ OPENING = [Message("system", "Rules."), Message("user", "Find them.")]
 
 def qwen3_tokenizer():
     """As in Qwen3's own vocabulary, its tags are single tokens that are not special."""
-    if (trl := importlib.util.find_spec("trl")) is None:
+    if (trl := importlib.util.find_spec("trl")) is None or trl.origin is None:
         pytest.skip("Qwen3's template comes from the trl package")
     tokenizer = tiny_tokenizer((Path(trl.origin).parent / "chat_templates" / "qwen3.jinja").read_text())
     tags = ("think", "tool_call", "tool_response")

@@ -120,6 +120,7 @@ def test_an_answer_may_be_written_as_money_or_a_date_and_the_models_type_is_not_
     assert forbidden.type == "written"
 
 
+@pytest.mark.long
 def test_more_tries_go_on_from_a_world_that_lacks_tasks(tmp_path):
     with replying(AMBIGUOUS, example()) as (url, seen):
         assert [synth(url, tmp_path, tries=tries).tasks for tries in (1, 1, 3, 5)] == [2, 2, 3, 3]

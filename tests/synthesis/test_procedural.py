@@ -60,6 +60,7 @@ def test_default_worlds_have_the_promised_size_and_differ_in_structure(many_worl
     assert all(len(world.tasks) == 10 for world in many_worlds)
 
 
+@pytest.mark.long
 def test_structure_ignores_names_and_notices_guards(many_worlds):
     spec = many_worlds[0].spec
     renamed = spec.model_dump_json()
@@ -78,6 +79,7 @@ def test_no_combination_of_patterns_is_in_both_splits(many_worlds):
     assert sorted({tuple(each) for each in splits.values()}) == [("test",), ("train",)]
 
 
+@pytest.mark.long
 def test_tasks_are_of_every_kind_and_difficulty(many_worlds):
     tasks = [task for world in many_worlds for task in world.tasks]
     kinds = {"question", "change", "multi_row", "conditional", "paged_search", "policy", "compound"}
@@ -86,6 +88,7 @@ def test_tasks_are_of_every_kind_and_difficulty(many_worlds):
     assert {task.answer.type for task in tasks if task.answer} == {"money", "integer", "date", "text"}
 
 
+@pytest.mark.long
 def test_twins_differ_in_one_hidden_fact_and_in_nothing_that_is_shown(many_worlds):
     twins = defaultdict(list)
     for world in many_worlds:

@@ -14,6 +14,7 @@ from gym_agents.trainers.recipe import load_recipe
 from tests.support.commands import ROOT
 from tests.support.context import LEDGER, Saying, save_asking_model
 from tests.support.learning import metrics, recipe, stage, weights
+from tests.support.needs import skip_without_trl
 
 RECIPES = sorted((ROOT / "trainers" / "context").glob("*.yaml"))
 HELP, PRICED = {"help": {"to": "oracle"}}, {"rewards": {"help": {"cost": 0.1}}}
@@ -129,7 +130,7 @@ def test_a_dry_run_refuses_what_cannot_work(tiny_model, tmp_path, stages, prompt
 @pytest.mark.parametrize("trainer", ["trl", "verl", "skyrl"])
 @pytest.mark.parametrize("prompt", [MEMORY, {"help": {"to": None}}], ids=["context", "help"])
 def test_the_adapters_refuse_a_context_and_help(tiny_model, tmp_path, trainer, prompt):
-    pytest.importorskip("trl" if trainer == "trl" else "pyarrow")
+    skip_without_trl() if trainer == "trl" else pytest.importorskip("pyarrow")
     settings = {"trainer": trainer, "env": LEDGER, "model": tiny_model, "stages": stage(), "prompt": prompt}
     with pytest.raises(InputError, match=f"{trainer} trainer cannot honour prompt.{next(iter(prompt))}"):
         train(settings, tmp_path, dry_run=True)

@@ -17,6 +17,7 @@ from gym_agents.worlds.folder import load_world
 from tests.support.commands import ROOT, kill_when, whole_lines
 from tests.support.episodes import episode, turn
 from tests.support.learning import DOORS, metrics, recipe, stage, weights
+from tests.support.needs import skip_without_trl
 from tests.support.practice import played_by
 
 LEVELS = [{"difficulty": level} for level in ("easy", "medium", "hard")]
@@ -242,7 +243,7 @@ def test_a_dry_run_refuses_what_the_prompt_or_sampler_cannot_serve(
     "settings", [{"curriculum": "signal"}, {"lessons": {}}, {"hints": {}}, {"trials": {}}], ids=str
 )
 def test_adapters_refuse_coaching(tiny_model, tmp_path, trainer, settings):
-    pytest.importorskip("trl" if trainer == "trl" else "pyarrow")
+    skip_without_trl() if trainer == "trl" else pytest.importorskip("pyarrow")
     given = {
         "env": "FrozenLake-v0",
         "model": str(tiny_model),

@@ -43,6 +43,7 @@ def test_the_oracle_wins_every_task_type_in_every_split_and_room(solved):
         assert len({task for task, _ in tasks}) == 1000
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("part", ["layout", "goal"])
 def test_no_test_layout_or_goal_is_in_train_at_any_difficulty(solved, part):
     train, test = (
@@ -52,6 +53,7 @@ def test_no_test_layout_or_goal_is_in_train_at_any_difficulty(solved, part):
     assert len(test) > 200 and not train & test
 
 
+@pytest.mark.long
 def test_harder_tasks_take_longer_in_larger_rooms(solved):
     easy, medium, hard = (sum(turns for _, turns in solved["train", each]) for each in DIFFICULTIES)
     assert easy * 1.2 < medium < hard / 1.2

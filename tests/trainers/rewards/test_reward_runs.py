@@ -17,6 +17,7 @@ from gym_agents.trainers.recipe import load_recipe
 from gym_agents.trainers.rewards.settings import BUILT_IN
 from tests.support.commands import ROOT, kill_when
 from tests.support.learning import DOORS, SIGNALS, metrics, recipe, stage, weights
+from tests.support.needs import skip_without_trl
 from tests.support.rewards import asked, verdict
 from tests.support.server import completion, serve
 
@@ -241,7 +242,7 @@ def test_an_adapter_that_cannot_pay_terms_refuses_them(tiny_model, tmp_path, tra
 
 
 def test_trl_trains_on_terms(starts, tmp_path):
-    pytest.importorskip("trl")
+    skip_without_trl()
     settings = recipe(starts[DOORS], f"{__name__}:Pointless", stage(steps=1, rewards=TURNS), trainer="trl")
     trained = Path(train(settings, tmp_path).checkpoint)
     assert metrics(tmp_path)[0]["rewards"]["turns"]["mean"] < 0
