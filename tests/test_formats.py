@@ -9,6 +9,7 @@ import pytest
 
 import gym_agents
 from gym_agents import InputError
+from gym_agents.core import registry
 from tests.support.server import completion, serve
 
 SAMPLES = Path(__file__).parent / "samples"
@@ -64,7 +65,9 @@ def test_a_newer_format_is_refused(copy, name):
         gym_agents.train("recipe.yaml", "training-1")
 
 
-def test_the_stored_tournament_resumes_to_the_same_table(copy):
+def test_the_stored_tournament_resumes_to_the_same_table(copy, monkeypatch):
+    # As if its game were installed for good. A run of an editable one is tied to that file.
+    monkeypatch.delitem(registry._packages, "Nim-v0")
     stored = json.loads(Path("tournament-1/standings.json").read_text())
     Path("tournament-1/runs/1-0/episodes.jsonl").unlink()
     standings = gym_agents.tournament("Nim-v0", ["oracle", "random"], "tournament-1", tasks=2)

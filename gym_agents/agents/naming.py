@@ -1,5 +1,6 @@
 """From a name such as `oracle` or `hf:MODEL` to an agent, and to the settings that a run records for it."""
 
+import os
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, replace
 from typing import Any
@@ -76,6 +77,8 @@ def _kind_of(player: object) -> str:
         return kind
     if is_source(player):
         return "own"
+    if os.path.isdir(player):  # noqa: PTH112 (Path raises for a name that is too long)
+        raise InputError(f"{player} is a folder. If it holds a model or a checkpoint, name it hf:{player}")
     known = [*_SCRIPTED, "script", "script:NAME", *MODEL_FORMS, "FILE.py:NAME"]
     raise InputError(unknown_name("agent", player, known))
 

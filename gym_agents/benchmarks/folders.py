@@ -38,6 +38,8 @@ class Folder:
         for kind in ("tournament", "quickstart"):
             if (path / f"{kind}.json").is_file():
                 return cls(path, kind, read_settings(path / f"{kind}.json"))
+        if not (path / MANIFEST).exists() and (inside := sorted(path.glob(f"*/{MANIFEST}"))):
+            raise InputError(f"{path} is not a run. Name one of those in it, such as {inside[0].parent}.")
         settings = read_settings(path / MANIFEST)
         if settings.get("kind") in ("train", "practice"):
             return cls(path, settings["kind"], settings)

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Iterator, Mapping
 from contextlib import closing
-from itertools import chain, islice
+from itertools import islice
 from typing import Any
 
 from gym_agents.core.base import EnvBase
@@ -33,13 +33,17 @@ def task_hash(env: str, options: Mapping[str, Any], split: str, tasks: int) -> s
         found = hashlib.blake2b(
             digest([name, tasks, match.declared("fingerprint", "")]).encode(), digest_size=8
         )
-        keys = _keys(match, tasks)
-        firsts = list(islice(keys, _SET_UP_TWICE))
-        for key in chain(firsts, keys):
-            found.update(key.encode())
-        if list(islice(_keys(match, tasks), _SET_UP_TWICE)) != firsts:
+        keys = list(_keys(match, tasks))
+        found.update("".join(keys).encode())
+        if list(islice(_keys(match, tasks), _SET_UP_TWICE)) != keys[:_SET_UP_TWICE]:
             warn_once(f"{env} sets other tasks each time, whatever the seed, so they have no hash.")
             return None
+        # What a plain environment hides is not in its keys.
+        if isinstance(match.env.unwrapped, EnvBase) and 0 < 2 * len(set(keys)) <= len(keys):
+            warn_once(
+                f"{env} repeats its tasks: the first {len(keys)} of the {split} split hold {len(set(keys))} "
+                "different ones. Intervals count each as new, so they say little of unseen tasks."
+            )
     return found.hexdigest()
 
 

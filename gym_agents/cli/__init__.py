@@ -53,11 +53,23 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     except click.exceptions.NoArgsIsHelpError as error:
         _stop(error.format_message(), 2)
     except click.ClickException as error:
-        _stop(f"Error: {error.format_message()}", 2)
+        _stop(f"Error: {error.format_message()}{_advice(error)}", 2)
     except click.Abort:
         _stop("Interrupted. The same command resumes.", 130)
     except (GymAgentsError, OSError) as error:
         _stop(f"Error: {error}", 2 if isinstance(error, InputError) else 1)
+
+
+def _advice(error: click.ClickException) -> str:
+    """`train` takes bare KEY=VALUE, and the other commands take it after `-o`, so people mix them up."""
+    if not isinstance(error, click.UsageError) or error.ctx is None:
+        return ""
+    flags = {flag for each in error.ctx.command.params for flag in each.opts}
+    if isinstance(error, click.NoSuchOption) and "overrides" in flags:
+        return " A recipe's key is given as KEY=VALUE, with no dashes."
+    if "-o" in flags and "extra argument" in error.message and "=" in error.message:
+        return ". An environment's option is given as -o KEY=VALUE."
+    return ""
 
 
 def _stop(message: str, status: int) -> NoReturn:

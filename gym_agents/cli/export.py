@@ -12,9 +12,8 @@ from gym_agents.cli.shared import json_flag, print_json
 @click.option(
     "--format",
     metavar="NAME",
-    default="chat",
-    show_default=True,
-    help="chat (for TRL), openai (for hosted fine-tuning), parquet, csv or swe-bench.",
+    help="chat (for TRL), openai (for hosted fine-tuning), parquet, csv or swe-bench.  "
+    "[default: chat, or the table that --out ends in]",
 )
 @click.option("--out", metavar="FILE", help="Where to write.  [default: in the run's folder]")
 @click.option("--keep", metavar="success|all", help="[default: success for conversations, all for tables]")

@@ -10,7 +10,7 @@ import gymnasium
 
 from gym_agents.core.actions import extract_action
 from gym_agents.core.base import EnvBase
-from gym_agents.core.errors import InputError, InvalidAction
+from gym_agents.core.errors import InputError, InvalidAction, returned
 from gym_agents.core.space import AnyText
 
 
@@ -101,7 +101,7 @@ class TextEnv(EnvBase, gymnasium.Env[str, str]):
         super().reset(seed=seed)
         self._running = False
         self._begin_task(int(self.np_random.integers(2**31)) if seed is None else seed)
-        self._observation = self._last_valid_observation = self.start()
+        self._observation = self._last_valid_observation = returned(self.start(), str, "start")
         self._running = True
         info = self._standard_info(self.visible_state(), self.choices())
         self._moves.append((None, (self._observation, info["state_key"], self.task_key())))
@@ -138,6 +138,7 @@ class TextEnv(EnvBase, gymnasium.Env[str, str]):
         if not isinstance(reply, str):
             return Outcome(f"An action must be text, not {type(reply).__name__}.", valid=False)
         try:
-            return self.act(extract_action(reply))
+            outcome = self.act(extract_action(reply))
         except InvalidAction as error:
             return Outcome(str(error), valid=False)
+        return returned(outcome, Outcome, "act")

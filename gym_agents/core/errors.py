@@ -6,7 +6,10 @@ import math
 import traceback
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TypeGuard
+from typing import TypeGuard, TypeVar
+
+_PACKAGE = Path(__file__).parents[1]
+_Value = TypeVar("_Value")
 
 
 class GymAgentsError(Exception):
@@ -38,7 +41,17 @@ def describe_error(error: Exception) -> str:
     if isinstance(error, GymAgentsError):
         return str(error) or type(error).__name__
     frame = traceback.extract_tb(error.__traceback__)[-1]
-    return f"{type(error).__name__}: {error} ({Path(frame.filename).name}, line {frame.lineno})"
+    path = Path(frame.filename)
+    # A user's file may have the name of one of ours.
+    name = path.relative_to(_PACKAGE.parent) if path.is_relative_to(_PACKAGE) else path.name
+    return f"{type(error).__name__}: {error} ({name}, line {frame.lineno})"
+
+
+def returned(value: _Value, kind: type, method: str) -> _Value:
+    """Pass on what an environment's own method gave. Another type is a bug in it."""
+    if not isinstance(value, kind):
+        raise TypeError(f"{method}() must return {kind.__name__}, not {type(value).__name__}")
+    return value
 
 
 def unknown_name(kind: str, name: object, known: Iterable[str]) -> str:
@@ -51,7 +64,7 @@ def unknown_name(kind: str, name: object, known: Iterable[str]) -> str:
         return f"Unknown {kind} {shown!r}. Did you mean {by_lower_case[nearest[0]]!r}?"
     if not names:
         return f"Unknown {kind} {shown!r}. There are none."
-    more = ", ..." if len(names) > 20 else "."
+    more = f", and {len(names) - 20} more." if len(names) > 20 else "."
     return f"Unknown {kind} {shown!r}. Choose from: {', '.join(names[:20])}{more}"
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from pettingzoo import AECEnv
 
 from gym_agents.core.actions import extract_action
-from gym_agents.core.errors import InputError, InvalidAction
+from gym_agents.core.errors import InputError, InvalidAction, returned
 from gym_agents.core.seating import Seated
 from gym_agents.core.space import AnyText, TypedText
 
@@ -193,7 +193,7 @@ class TextGame(Seated, AECEnv[str, str, str | None]):
             text = reply if isinstance(reply, str) else ""
             actions[seat] = extract_action(text) if "<" in text else text.strip()
         try:
-            outcome = self.act(actions)
+            outcome = returned(self.act(actions), GameOutcome, "act")
         except InvalidAction as error:
             outcome = GameOutcome(invalid=dict.fromkeys(actions, str(error)))
         self.turn += 1

@@ -10,7 +10,7 @@ import gymnasium
 from gym_agents.core.base import EnvBase
 from gym_agents.core.env import TextEnv
 from gym_agents.core.episode import SOLO_SEAT, Ending
-from gym_agents.core.errors import InputError
+from gym_agents.core.errors import InputError, returned
 from gym_agents.core.plain import PlainEnv, tells_success
 
 RewardsBySeat = dict[str, dict[str, float]]
@@ -71,7 +71,7 @@ class Match(ABC):
     def oracle(self, seat: str) -> str:
         if not self.has_oracle:
             raise InputError(f"{type(self.env.unwrapped).__name__} has no oracle.")
-        return self._ask("oracle", seat)
+        return returned(self._ask("oracle", seat), str, "oracle")
 
     def noop(self, seat: str) -> str:
         return self._ask("noop", seat) if self.declared("noop") else ""

@@ -5,7 +5,8 @@ import importlib.metadata
 import json
 import os
 import platform
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -15,11 +16,16 @@ from gym_agents.core.files import differences, read_versioned, write_json
 from gym_agents.core.version import VERSION
 
 _LIBRARIES = ("gymnasium", "pettingzoo", "sqlalchemy", "torch", "transformers", "peft")
+_HASH = r'"[0-9a-f]{16,}"'
 
 
 @contextmanager
 def claim_folder(
-    folder: Path, manifest: str, format_number: int, settings: Mapping[str, Any]
+    folder: Path,
+    manifest: str,
+    format_number: int,
+    settings: Mapping[str, Any],
+    is_spare: Callable[[Path], bool] | None = None,
 ) -> Iterator[None]:
     """Hold a folder for a job. The file `manifest` records the settings that it was begun with.
 
@@ -35,7 +41,7 @@ def claim_folder(
             fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             raise InputError(f"Another process is writing to {folder}.") from None
-        if not begun_with(folder, manifest, format_number, settings):
+        if not begun_with(folder, manifest, format_number, settings, is_spare):
             write_json(
                 folder / manifest, {"format": format_number, "settings": settings, "versions": _versions()}
             )
@@ -44,14 +50,27 @@ def claim_folder(
         os.close(descriptor)
 
 
-def begun_with(folder: Path, manifest: str, format_number: int, settings: Mapping[str, Any]) -> bool:
-    """Say whether a folder holds this same job (true) or is free for it (false); refuse otherwise."""
+def begun_with(
+    folder: Path,
+    manifest: str,
+    format_number: int,
+    settings: Mapping[str, Any],
+    is_spare: Callable[[Path], bool] | None = None,
+) -> bool:
+    """Say whether a folder holds this same job (true) or is free for it (false); refuse otherwise.
+
+    Another job's folder is free if `is_spare` finds no work in it, so that a mistyped setting can be mended.
+    """
     if (folder / manifest).exists():
         stored = read_versioned(folder / manifest, format_number).get("settings")
         changed = differences(stored, json.loads(json.dumps(settings, default=str)))
+        if changed and is_spare and is_spare(folder):
+            return False
         if changed:
+            named = "; ".join(changed[:5])
+            cause = " A hash differs if a file or its tasks have changed." if re.search(_HASH, named) else ""
             raise InputError(
-                f"{folder} was begun with other settings: {'; '.join(changed[:5])}. "
+                f"{folder} was begun with other settings: {named}.{cause} "
                 "Repeat them to resume, or choose another output folder."
             )
         return True

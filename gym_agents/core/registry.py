@@ -1,9 +1,10 @@
 """Finds environments by id: built in, registered in code, installed as plug-ins, or known to Gymnasium."""
 
+import difflib
 import functools
 import re
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -24,6 +25,7 @@ NAMESPACE = "GymAgents"
 
 Factory = Callable[..., Any]
 
+_ID = r"\w[\w.-]*-v\d+"
 QUESTIONS = "Questions-v0"
 _QUESTION_FILES = (".csv", ".tsv", ".jsonl", ".json", ".parquet")
 
@@ -35,7 +37,7 @@ _skipped: list[Plugin] = []
 
 def register(env_id: str, target: str | Factory) -> None:
     """Give an id to a class or function, or to `"module:Class"`, which is imported when first made."""
-    if not re.fullmatch(r"\w[\w.-]*-v\d+", env_id):
+    if not re.fullmatch(_ID, env_id):
         raise InputError(f"An environment id is a name and a version, like 'Maze-v0', not {env_id!r}.")
     # Running a notebook cell again defines a new class of the same name, which may take over.
     if env_id in _targets and _describe(_targets[env_id]) != _describe(target):
@@ -85,7 +87,7 @@ def target_of(env: str) -> str | Factory:
     if (spec := gymnasium.registry.get(env)) and not str(spec.entry_point).startswith("gymnasium."):
         with failures_explained(env):
             return GymnasiumId(spec)
-    raise InputError(f"{unknown_name('environment', env, _targets)} {_faults('')}".strip())
+    raise InputError(f"{_unknown(env)} {_faults('')}".strip())
 
 
 def factory_of(env: str) -> Factory:
@@ -159,6 +161,19 @@ def source_fingerprint(env: str) -> str:
     return digest_files([Path(source).expanduser()]) if source.endswith(".py") else ""
 
 
+def code_fingerprint(env: str) -> str:
+    """Hash an environment's file while it may be edited: one named by its path, or an editable plug-in's."""
+    env_id = env.removeprefix(f"{NAMESPACE}/")
+    target = _targets.get(env_id, env)
+    if not isinstance(target, str):
+        return ""
+    if env_id not in _packages:
+        return source_fingerprint(target)
+    path = Path(import_source(target.rpartition(":")[0]).__file__ or "")
+    is_editable = path.is_file() and not {"site-packages", "dist-packages"} & set(path.parts)
+    return digest_files([path]) if is_editable else ""
+
+
 def list_envs() -> list[Listing]:
     """Describe every registered environment. A plug-in that is broken is listed with the cause."""
     skipped = [Listing.broken(f"{each.env_id} ({each.package})".strip(), _fault(each)) for each in _skipped]
@@ -167,6 +182,15 @@ def list_envs() -> list[Listing]:
 
 def is_question_file(env: str) -> bool:
     return env.lower().endswith(_QUESTION_FILES) and ".py:" not in env
+
+
+def _unknown(env: str) -> str:
+    with suppress(OSError, ValueError):
+        if env and any([*Path(env).glob("world.json"), *Path(env).glob("*/world.json")]):
+            return f"{env} is a folder of tool worlds. Play it as: ToolWorld-v0 -o world={env}"
+    is_new = re.fullmatch(_ID, env) and not difflib.get_close_matches(env, _targets, cutoff=0.8)
+    advice = " If it is your own, install its package first." if is_new else ""
+    return unknown_name("environment", env, _targets) + advice
 
 
 def _lacks(factory: Factory, option: str) -> bool:

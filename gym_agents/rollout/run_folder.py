@@ -20,6 +20,8 @@ MANIFEST = "run.json"
 EPISODES = "episodes.jsonl"
 METRICS = "metrics.jsonl"
 
+_MANIFESTS = (MANIFEST, "suite.json", "tournament.json")
+_DERIVED = ("summary.json", "standings.json", "report.html")
 _NOT_AN_EPISODE = (ValueError, LookupError, TypeError, AttributeError)
 
 
@@ -48,7 +50,7 @@ class EpisodeLog:
 @contextmanager
 def open_run(folder: Path, settings: Mapping[str, Any], *, retry_errors: bool = True) -> Iterator[EpisodeLog]:
     """Begin or resume a run. A torn last line is dropped, and so are errors that are to be tried again."""
-    with claim_folder(folder, MANIFEST, RUN_FORMAT, settings):
+    with claim_folder(folder, MANIFEST, RUN_FORMAT, settings, has_no_score):
         path = folder / EPISODES
         finished, has_errors = EpisodeIds(), False
         for _, episode in _lines(path):
@@ -64,6 +66,21 @@ def open_run(folder: Path, settings: Mapping[str, Any], *, retry_errors: bool = 
                 yield EpisodeLog(file, finished)
             finally:
                 os.fsync(file.fileno())
+
+
+def has_no_score(folder: Path) -> bool:
+    """Say whether a run, suite or tournament got no further than errors, so that it holds nothing to lose."""
+    for path in filter(Path.is_file, folder.rglob("*")):
+        if path.name == EPISODES:
+            is_work = any(episode.scored for _, episode in _lines(path))
+        elif path.name in _DERIVED:
+            # Without its log, a report is all that is left of a run.
+            is_work = not any(path.parent.rglob(EPISODES))
+        else:
+            is_work = path.name not in _MANIFESTS and path.stat().st_size > 0
+        if is_work:
+            return False
+    return True
 
 
 def _mend_end(path: Path, file: io.FileIO) -> None:

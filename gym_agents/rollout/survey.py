@@ -7,7 +7,7 @@ from typing import Any
 
 from gym_agents.core.errors import InputError
 from gym_agents.core.match import Match
-from gym_agents.core.registry import failures_explained, make_for_split, source_fingerprint
+from gym_agents.core.registry import code_fingerprint, failures_explained, make_for_split
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +37,7 @@ def survey(env: str, options: Mapping[str, Any], split: str) -> Survey:
             match.seats,
             match.supporting_seats,
             match.declared("num_tasks"),
-            match.declared("fingerprint", "") + source_fingerprint(env),
+            match.declared("fingerprint", "") + code_fingerprint(env),
             match.has_oracle,
             match.declared("repeatable", True),
             match.declared("scripts", {}),

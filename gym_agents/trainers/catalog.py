@@ -16,9 +16,13 @@ def list_recipes() -> dict[str, str]:
 def recipe_path(recipe: str | os.PathLike[str]) -> Path:
     """Find a recipe's file. A name with no suffix is a built-in one's, unless there is such a file."""
     path = Path(recipe).expanduser()
-    if path.suffix or (path.exists() and not path.is_dir()):
+    if path.exists() and not path.is_dir():
         return path
     known = _built_in()
+    if str(recipe) not in known and path.name and (near := path.with_suffix(".yaml")).is_file():
+        raise InputError(f"There is no recipe {recipe}. Did you mean {near}?")
+    if path.suffix:
+        return path
     if str(recipe) not in known:
         raise InputError(f"{unknown_name('recipe', str(recipe), known)} A recipe's file ends in .yaml.")
     return known[str(recipe)]

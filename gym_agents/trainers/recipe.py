@@ -1,6 +1,7 @@
 """A recipe: what to train, on what, in which stages. See docs/training.md."""
 
 import copy
+import difflib
 import os
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Literal, Self
@@ -10,13 +11,14 @@ import yaml
 from pydantic import Field
 
 from gym_agents.agents.prompt import Prompt
-from gym_agents.core.errors import InputError
+from gym_agents.core.errors import InputError, unknown_name
 from gym_agents.core.files import without_format
 from gym_agents.core.schema import Strict, parse_assignment, validate, value_of
 from gym_agents.core.yaml_nodes import read_yaml
 from gym_agents.trainers.catalog import recipe_path
+from gym_agents.trainers.methods import METHODS
 from gym_agents.trainers.settings import Count, Evaluation, Lora, Sampler, Source
-from gym_agents.trainers.stages import Stage
+from gym_agents.trainers.stages import Reinforcement, Stage
 
 RECIPE_FORMAT = 1
 StageName = Annotated[str, pydantic.StringConstraints(pattern=r"^[A-Za-z][A-Za-z0-9_]*$")]
@@ -55,6 +57,13 @@ class Recipe(Strict):
     def _method_from_name(cls, stages: Any) -> Any:
         if not isinstance(stages, dict):
             return stages
+        methods = ["imitation", "rejection", *METHODS]
+        for name in stages.keys() - methods:
+            is_bare = isinstance(stages[name], dict) and "method" not in stages[name]
+            # An override's slip is most likely for a stage that the recipe has.
+            for known in (sorted(stages.keys() & methods), methods):
+                if is_bare and difflib.get_close_matches(str(name), known):
+                    raise ValueError(f"{unknown_name('method', name, known)} If not, add `method`")
         return {
             name: {"method": name, **each} if isinstance(each, dict) else each
             for name, each in stages.items()
@@ -111,6 +120,8 @@ def load_recipe(source: str | os.PathLike[str] | Mapping[str, Any], overrides: S
     for override in overrides:
         key, value = parse_assignment(override)
         *path, last = key.split(".")
+        if not path and last in Reinforcement.model_fields.keys() - Recipe.model_fields.keys():
+            raise InputError(f"{last} is a key of a stage. Write stages.NAME.{override}")
         section = data
         for part in path:
             if section.get(part) is None:

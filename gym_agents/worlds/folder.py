@@ -38,7 +38,8 @@ def has_world(folder: Path) -> bool:
 def find_worlds(path: Path) -> list[Path]:
     """List the world that a folder is, or the worlds that it holds."""
     if not path.is_dir():
-        advice = " Give the folder that holds it." if path.name in FILES and path.exists() else ""
+        of_file = "Give the folder that holds it." if path.name in FILES else "Make one with `synth from-db`."
+        advice = f" {of_file}" if path.exists() else ""
         raise InputError(f"There is no world folder {path}.{advice}")
     if has_world(path):
         return [path]

@@ -15,7 +15,10 @@ def test_real_databases_give_questions_of_every_difficulty_and_stay_unchanged(re
     with closing(sqlite3.connect(f"{path.resolve().as_uri()}?immutable=1", uri=True)) as plain:
         for seed in range(40):
             levels.add(env.reset(seed=seed)[1]["difficulty"])
-            first_row = " | ".join(map(str, plain.execute(env.task.gold).fetchone()))
+            cells = plain.execute(env.task.gold).fetchone()
+            first_row = " | ".join(
+                str(float(f"{each:.12g}") if type(each) is float else each) for each in cells
+            )
             assert first_row in env.step(env.oracle())[0]
             assert env.step(env.oracle())[1] == 1
     assert levels == {"easy", "medium", "hard", "extra"}

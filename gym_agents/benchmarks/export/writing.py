@@ -52,7 +52,7 @@ def export(
     run: str | os.PathLike[str],
     out: str | os.PathLike[str] | None = None,
     *,
-    format: str = "chat",
+    format: str | None = None,
     keep: str | None = None,
     seats: str | Sequence[str] = (),
     attempt: int | None = None,
@@ -60,9 +60,12 @@ def export(
 ) -> Export:
     """Write a run, suite or tournament to one file, by default in its folder. The run may be going on.
 
-    `keep` is `success`, the default for conversations, or `all`. `seats` names seats or roles. A table's
-    `rows` are `episodes` or `turns`.
+    `format` is by default `chat`, unless `out` ends in `.csv` or `.parquet`. `keep` is `success`, the default
+    for conversations, or `all`. `seats` names seats or roles. A table's `rows` are `episodes` or `turns`.
     """
+    if format is None:
+        suffix = Path(out or "").suffix.lower()[1:]
+        format = suffix if suffix in _TABLES else "chat"
     _require_settings(format, keep, attempt, rows, bool(seats))
     folder, rows = Folder.at(run), rows or "episodes"
     path = folder.path / FORMATS[format].format(rows=rows) if out is None else Path(out).expanduser()

@@ -91,7 +91,7 @@ def test_bad_exports_are_explained_and_lose_nothing(tmp_path):
         ((run, run), {}, "cannot be written"),
         ((run,), {"attempt": 1}, "no scored episode with attempt 1"),
         ((tmp_path / "sums",), {}, "holds no patches"),
-        ((tmp_path,), {}, "no file .*run.json"),
+        ((tmp_path / "absent",), {}, "no file .*run.json"),
     ]:
         with pytest.raises(InputError, match=message):
             export(*arguments, **{"format": "swe-bench"} | settings)
