@@ -23,7 +23,7 @@ from gym_agents.core.schema import validate
 from gym_agents.experience.benchmarking import Experience
 from gym_agents.models.protocol import Sampling
 from gym_agents.rollout.job import Job
-from gym_agents.rollout.run_folder import MANIFEST, RUN_FORMAT, has_no_score, open_run, read_settings
+from gym_agents.rollout.run_folder import MANIFEST, RUN_FORMAT, leftovers_of, open_run, read_settings
 from gym_agents.rollout.runner import run_episodes
 from gym_agents.rollout.survey import Survey, survey
 
@@ -118,13 +118,13 @@ class Benchmark:
 
     def has_begun(self, lineup: Lineup, folder: Path) -> bool:
         """Say whether the folder holds this same run, or is free for it. Refuse any other."""
-        return begun_with(folder, MANIFEST, RUN_FORMAT, self._recorded(lineup, folder), has_no_score)
+        return begun_with(folder, MANIFEST, RUN_FORMAT, self._recorded(lineup, folder), leftovers_of)
 
     def run(self, lineup: Lineup, folder: Path, progress: bool, label: str = "episodes") -> Summary:
         """Play what the folder lacks, and write its summary and report."""
         settings = self._recorded(lineup, folder)
         # A new run loads its models first, so that one that fails to load leaves no folder behind.
-        if not begun_with(folder, MANIFEST, RUN_FORMAT, settings, has_no_score):
+        if not begun_with(folder, MANIFEST, RUN_FORMAT, settings, leftovers_of):
             agents = lineup.build()
             if self.experience:
                 leads = [agents[seat] for seat in self.found.leads]
@@ -152,7 +152,7 @@ class Benchmark:
     def _recorded(self, lineup: Lineup, folder: Path) -> dict[str, Any]:
         """A hash that is lacking, then or now, shows no change. The stored one stands."""
         found = self.task_hash
-        if (folder / MANIFEST).exists() and not has_no_score(folder):
+        if (folder / MANIFEST).exists() and leftovers_of(folder) is None:
             earlier = read_settings(folder / MANIFEST).get("task_hash")
             found = found if found and earlier else earlier
         return {"kind": "eval"} | self.settings | lineup.settings(self.found) | {"task_hash": found}

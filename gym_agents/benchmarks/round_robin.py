@@ -16,7 +16,7 @@ from gym_agents.core.errors import InputError, unknown_name
 from gym_agents.core.files import write_json
 from gym_agents.core.outputs import begun_with, claim_folder
 from gym_agents.models.protocol import Sampling
-from gym_agents.rollout.run_folder import has_no_score, read_episodes
+from gym_agents.rollout.run_folder import leftovers_of, read_episodes
 from gym_agents.rollout.survey import Survey
 
 TOURNAMENT_FORMAT = 1
@@ -60,10 +60,10 @@ def tournament(
     named = [naming.named(players[label], urls.get(label, urls.get(OTHERS)), own[label]) for label in players]
     entrants = [{"label": label, **each.settings} for label, each in zip(players, named, strict=True)]
     settings = benchmark.settings | {"agents": entrants}
-    if not begun_with(folder, MANIFEST, TOURNAMENT_FORMAT, settings, has_no_score):
+    if not begun_with(folder, MANIFEST, TOURNAMENT_FORMAT, settings, leftovers_of):
         for each in named:
             each.build()
-    with claim_folder(folder, MANIFEST, TOURNAMENT_FORMAT, settings, has_no_score):
+    with claim_folder(folder, MANIFEST, TOURNAMENT_FORMAT, settings, leftovers_of):
         labels = list(players)
         scores = Scores(labels, found.leads)
         pairs = itertools.combinations(range(len(players)), 2)

@@ -18,6 +18,9 @@ from gym_agents.core.version import VERSION
 _LIBRARIES = ("gymnasium", "pettingzoo", "sqlalchemy", "torch", "transformers", "peft")
 _HASH = r'"[0-9a-f]{16,}"'
 
+Leftovers = Callable[[Path], list[Path] | None]
+"""Gives the files of a job that achieved nothing, in the order to delete them, or `None` if there is work."""
+
 
 @contextmanager
 def claim_folder(
@@ -25,7 +28,7 @@ def claim_folder(
     manifest: str,
     format_number: int,
     settings: Mapping[str, Any],
-    is_spare: Callable[[Path], bool] | None = None,
+    leftovers: Leftovers | None = None,
 ) -> Iterator[None]:
     """Hold a folder for a job. The file `manifest` records the settings that it was begun with.
 
@@ -41,7 +44,11 @@ def claim_folder(
             fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             raise InputError(f"Another process is writing to {folder}.") from None
-        if not begun_with(folder, manifest, format_number, settings, is_spare):
+        if not begun_with(folder, manifest, format_number, settings, leftovers):
+            stale = leftovers(folder) if leftovers and (folder / manifest).exists() else None
+            for path in stale or ():
+                if path != folder / manifest:
+                    path.unlink()
             write_json(
                 folder / manifest, {"format": format_number, "settings": settings, "versions": _versions()}
             )
@@ -55,16 +62,16 @@ def begun_with(
     manifest: str,
     format_number: int,
     settings: Mapping[str, Any],
-    is_spare: Callable[[Path], bool] | None = None,
+    leftovers: Leftovers | None = None,
 ) -> bool:
     """Say whether a folder holds this same job (true) or is free for it (false); refuse otherwise.
 
-    Another job's folder is free if `is_spare` finds no work in it, so that a mistyped setting can be mended.
+    Another job's folder is free if it holds only `leftovers`, so that a mistyped setting can be mended.
     """
     if (folder / manifest).exists():
         stored = read_versioned(folder / manifest, format_number).get("settings")
         changed = differences(stored, json.loads(json.dumps(settings, default=str)))
-        if changed and is_spare and is_spare(folder):
+        if changed and leftovers and leftovers(folder) is not None:
             return False
         if changed:
             named = "; ".join(changed[:5])

@@ -2,6 +2,7 @@
 
 import difflib
 import functools
+import inspect
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -26,6 +27,7 @@ NAMESPACE = "GymAgents"
 Factory = Callable[..., Any]
 
 _ID = r"\w[\w.-]*-v\d+"
+_INSTALLED = {"site-packages", "dist-packages"}
 QUESTIONS = "Questions-v0"
 _QUESTION_FILES = (".csv", ".tsv", ".jsonl", ".json", ".parquet")
 
@@ -169,9 +171,11 @@ def code_fingerprint(env: str) -> str:
         return ""
     if env_id not in _packages:
         return source_fingerprint(target)
-    path = Path(import_source(target.rpartition(":")[0]).__file__ or "")
-    is_editable = path.is_file() and not {"site-packages", "dist-packages"} & set(path.parts)
-    return digest_files([path]) if is_editable else ""
+    # The module that the entry point names may only import the class.
+    modules = import_source(target.rpartition(":")[0]), inspect.getmodule(factory_of(env))
+    paths = dict.fromkeys(Path(getattr(module, "__file__", None) or "") for module in modules)
+    editable = [each for each in paths if each.is_file() and not _INSTALLED & set(each.parts)]
+    return digest_files(editable) if editable else ""
 
 
 def list_envs() -> list[Listing]:

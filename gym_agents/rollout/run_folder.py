@@ -50,7 +50,7 @@ class EpisodeLog:
 @contextmanager
 def open_run(folder: Path, settings: Mapping[str, Any], *, retry_errors: bool = True) -> Iterator[EpisodeLog]:
     """Begin or resume a run. A torn last line is dropped, and so are errors that are to be tried again."""
-    with claim_folder(folder, MANIFEST, RUN_FORMAT, settings, has_no_score):
+    with claim_folder(folder, MANIFEST, RUN_FORMAT, settings, leftovers_of):
         path = folder / EPISODES
         finished, has_errors = EpisodeIds(), False
         for _, episode in _lines(path):
@@ -68,8 +68,9 @@ def open_run(folder: Path, settings: Mapping[str, Any], *, retry_errors: bool = 
                 os.fsync(file.fileno())
 
 
-def has_no_score(folder: Path) -> bool:
-    """Say whether a run, suite or tournament got no further than errors, so that it holds nothing to lose."""
+def leftovers_of(folder: Path) -> list[Path] | None:
+    """Give the files of a run, suite or tournament that got no further than errors, and else `None`."""
+    order, found = [*_DERIVED, EPISODES, METRICS, *_MANIFESTS], []
     for path in filter(Path.is_file, folder.rglob("*")):
         if path.name == EPISODES:
             is_work = any(episode.scored for _, episode in _lines(path))
@@ -79,8 +80,9 @@ def has_no_score(folder: Path) -> bool:
         else:
             is_work = path.name not in _MANIFESTS and path.stat().st_size > 0
         if is_work:
-            return False
-    return True
+            return None
+        found += [path] if path.name in order else []
+    return sorted(found, key=lambda path: order.index(path.name))
 
 
 def _mend_end(path: Path, file: io.FileIO) -> None:

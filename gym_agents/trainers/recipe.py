@@ -116,7 +116,6 @@ def load_recipe(source: str | os.PathLike[str] | Mapping[str, Any], overrides: S
         data = value_of(node, name)
     if not isinstance(data, dict):
         raise InputError(f"{name} must hold keys and values, such as `env: ToolWorld-v0`.")
-    data = without_format(data, RECIPE_FORMAT, name)
     for override in overrides:
         key, value = parse_assignment(override)
         *path, last = key.split(".")
@@ -132,7 +131,7 @@ def load_recipe(source: str | os.PathLike[str] | Mapping[str, Any], overrides: S
             section[part] = dict(section[part])
             section = section[part]
         section[last] = value
-    return validate(Recipe, data, name, None if overrides else node)
+    return validate(Recipe, without_format(data, RECIPE_FORMAT, name), name, None if overrides else node)
 
 
 def recipe_yaml(recipe: Recipe) -> str:

@@ -12,7 +12,7 @@ from gym_agents.core.executor import executing, require_executor
 from gym_agents.core.files import read_versioned
 from gym_agents.core.importing import load
 from gym_agents.core.outputs import begun_with
-from gym_agents.rollout.run_folder import MANIFEST, RUN_FORMAT, has_no_score
+from gym_agents.rollout.run_folder import MANIFEST, RUN_FORMAT, leftovers_of
 from gym_agents.trainers.coaching.fit import require_coaching
 from gym_agents.trainers.demonstrations import StoredRun
 from gym_agents.trainers.plans import require_plan
@@ -31,9 +31,9 @@ _TRAINERS: dict[str, tuple[str, str, tuple[str, ...]]] = {
     "verl": ("verl.trainer:VerlTrainer", "parquet", ("pyarrow",)),
     "skyrl": ("skyrl.trainer:SkyrlTrainer", "skyrl", ("pyarrow",)),
 }
-_NO_SIGNAL = (
-    "No step had episodes to learn from, so its checkpoint is the model that it began with. "
-    "Imitate for longer first, choose easier tasks, or play larger groups."
+_NO_UPDATE = (
+    "Note: the stage %s made no update, so its checkpoint is the model that it began with. "
+    "If its steps had no signal, imitate for longer first, choose easier tasks, or play larger groups."
 )
 
 
@@ -84,7 +84,7 @@ def train(
             benchmark_of(loaded, venue)
     files = schedule.fingerprint + "".join(run.fingerprint for run in stored.values())
     settings = _as_begun(folder, {"kind": "train", **loaded.identity(), "task_files": files})
-    begun_with(folder, MANIFEST, RUN_FORMAT, settings, has_no_score)
+    begun_with(folder, MANIFEST, RUN_FORMAT, settings, leftovers_of)
     target, extra, modules = _TRAINERS[loaded.trainer]
     require_extra(extra, *modules)
     trainer: Trainer = load(f"gym_agents.trainers.{target}")(Assignment(schedule, folder, settings, stored))
@@ -94,7 +94,7 @@ def train(
         metrics = trainer.run(progress=progress)
     for name in loaded.stages:
         if all(row.get("trained_groups") == 0 for row in metrics if row["stage"] == name):
-            logging.getLogger(__name__).warning("Note: the stage %s made no update. %s", name, _NO_SIGNAL)
+            logging.getLogger(__name__).warning(_NO_UPDATE, name)
     checkpoints = {name: str(folder / "checkpoints" / name) for name in loaded.stages}
     errors = sum(row["errors"] for row in metrics)
     return TrainResult(

@@ -8,6 +8,7 @@ import pytest
 import gym_agents
 from gym_agents import InputError, Outcome
 from gym_agents.core import registry
+from gym_agents.rollout.run_folder import open_run
 from tests.support.envs import Sums
 from tests.support.server import completion, serve
 
@@ -40,11 +41,23 @@ def test_a_run_of_errors_alone_gives_way_but_not_a_report_without_its_log(cli):
     assert cli("eval Sums-v0 --agent noop --tasks 2 --out run")[0] == 2
 
 
+def test_nothing_of_a_run_that_gave_way_is_left_to_be_misread(cli):
+    Path("down.py").write_text(
+        "import gym_agents\ndef act(observation): raise gym_agents.InfrastructureError"
+    )
+    assert cli("eval Sums-v0 --agent down.py:act --tasks 2 --out run")[0] == 1
+    Path("run/.keep").touch()
+    with open_run(Path("run"), {"kind": "train"}, retry_errors=False):
+        assert {path.name for path in Path("run").iterdir()} == {".keep", "episodes.jsonl", "run.json"}
+        assert list(gym_agents.read_episodes("run")) == []
+
+
 def test_an_edited_plug_in_is_not_answered_with_its_old_result(cli, monkeypatch):
     source = Path("edited_game.py")
-    source.write_text("from tests.support.envs import Sums as Env\n")
+    source.write_text("from tests.support.envs import Sums\nclass Env(Sums): pass\n")
+    Path("edited_front.py").write_text("from edited_game import Env\n")
     monkeypatch.syspath_prepend(Path.cwd())
-    monkeypatch.setitem(registry._targets, "Edited-v0", "edited_game:Env")
+    monkeypatch.setitem(registry._targets, "Edited-v0", "edited_front:Env")
     monkeypatch.setitem(registry._packages, "Edited-v0", "edited-game")
     line = "eval Edited-v0 --agent oracle --tasks 2 --out run"
     assert "none was played" not in cli(line)[2]

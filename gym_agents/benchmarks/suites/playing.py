@@ -21,7 +21,7 @@ from gym_agents.core.outputs import begun_with, claim_folder
 from gym_agents.core.registry import factory_of
 from gym_agents.core.seating import role_of
 from gym_agents.models.protocol import Sampling
-from gym_agents.rollout.run_folder import has_no_score
+from gym_agents.rollout.run_folder import leftovers_of
 
 _LOST_IN_A_ROW = 3
 """After this many entries with no scored episode, something is down, and no further one is begun."""
@@ -55,7 +55,7 @@ def evaluate_suite(
     loaded, folder = load_suite(suite), Path(out).expanduser()
     settings: dict[str, Any] = {"kind": "suite", "suite": loaded.name, "entries": list(loaded.entries)}
     settings |= {"options": options or {}, "tasks": tasks, "attempts": attempts, "seed": seed}
-    is_resumed = begun_with(folder, SUITE_MANIFEST, SUITE_RUN_FORMAT, settings, has_no_score)
+    is_resumed = begun_with(folder, SUITE_MANIFEST, SUITE_RUN_FORMAT, settings, leftovers_of)
     make = partial(Benchmark.of, attempts=attempts, seed=seed, concurrency=concurrency, experience=experience)
     plan = _Plan(loaded, options or {}, tasks, make)
     # One naming for all entries, so that a model is loaded once.
@@ -66,7 +66,7 @@ def evaluate_suite(
         if not is_resumed:
             lineup.build()
     workers = max(each.workers for each in plan.benchmarks.values())
-    claim = claim_folder(folder, SUITE_MANIFEST, SUITE_RUN_FORMAT, settings, has_no_score)
+    claim = claim_folder(folder, SUITE_MANIFEST, SUITE_RUN_FORMAT, settings, leftovers_of)
     with executing(executor, workers), claim:
         summaries, lost = {}, 0
         for name, benchmark in plan.benchmarks.items():

@@ -10,7 +10,7 @@ from gym_agents.agents.prompt import save_prompt
 from gym_agents.core.errors import InfrastructureError, InputError, is_installed, require_extra
 from gym_agents.core.files import write_json
 from gym_agents.core.outputs import claim_folder
-from gym_agents.rollout.run_folder import MANIFEST, RUN_FORMAT
+from gym_agents.rollout.run_folder import MANIFEST, RUN_FORMAT, leftovers_of
 from gym_agents.trainers.handover import DRY_RUN, make_folder, model_source, template_of, write_parquet
 from gym_agents.trainers.protocol import Assignment
 from gym_agents.trainers.skyrl.config import require_honoured, settings_of
@@ -40,7 +40,7 @@ class SkyrlTrainer:
         if not is_installed("skyrl"):
             raise InputError("This needs skyrl and a GPU. Run: pip install -r trainers/gpu/skyrl.txt")
         settings = self._checked_settings(folder / "skyrl")
-        with claim_folder(folder, MANIFEST, RUN_FORMAT, self._assignment.settings):
+        with claim_folder(folder, MANIFEST, RUN_FORMAT, self._assignment.settings, leftovers_of):
             checkpoint = folder / "checkpoints" / self._name
             exported = folder / "skyrl" / "exports" / f"global_step_{steps}" / "policy"
             if not checkpoint.exists():
